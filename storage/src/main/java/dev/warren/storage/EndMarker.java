@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.HexFormat;
 
 /**
@@ -18,7 +17,6 @@ final class EndMarker {
 
   private static final String PREFIX = "end-";
   private static final int PAGE_BYTES = SegmentAppender.PAGE_BYTES;
-  private static final SecureRandom RANDOM = new SecureRandom();
 
   /** Zeros, and then the token. */
   private final ByteBuffer filler = ByteBuffer.allocate(2 * PAGE_BYTES);
@@ -27,8 +25,7 @@ final class EndMarker {
 
   /** Draws the token of a file whose first bytes, up to the end of a page, are zeros. */
   EndMarker(Path segment, FileChannel file, int zeros) throws IOException {
-    byte[] token = new byte[TOKEN_BYTES];
-    RANDOM.nextBytes(token);
+    byte[] token = FileCipher.random(TOKEN_BYTES);
     filler.put(filler.capacity() - TOKEN_BYTES, token);
     position = zeros - TOKEN_BYTES;
     PrivateFiles.write(file, ByteBuffer.wrap(token), position);

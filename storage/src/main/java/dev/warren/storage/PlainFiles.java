@@ -96,9 +96,7 @@ final class PlainFiles {
     return name.equals(Segment.PLAIN_FILE)
         || (!name.contains(SUFFIX)
             && !name.startsWith(Segment.ENCRYPTED_FILE)
-            && (name.startsWith("torn-")
-                || name.startsWith(SpareFiles.PREFIX)
-                || is(OLD_LOGS, file)));
+            && (name.startsWith("torn-") || SpareFiles.isSpare(file) || is(OLD_LOGS, file)));
   }
 
   private boolean is(Pattern kind, Path file) {
@@ -116,7 +114,7 @@ final class PlainFiles {
       }
       if (isCheckpoint(file)) {
         Checkpoint.encrypt(file, encryption, disk);
-      } else if (file.getFileName().toString().startsWith(SpareFiles.PREFIX)) {
+      } else if (SpareFiles.isSpare(file)) {
         Files.delete(file);
         disk.forceDirectory(Objects.requireNonNull(file.getParent()));
       } else if (LogLines.isLog(file)) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * power cut, so what is left in it can pass for nothing but an unfinished write.
  */
 final class SpareFiles {
-  static final String PREFIX = "spare-";
+  private static final String PREFIX = "spare-";
 
   /** Each record costs a page's write to wipe, so a file of many small ones is not worth it. */
   static final int MAX_RECORDS = 4096;
@@ -50,10 +50,14 @@ final class SpareFiles {
     this.options = options;
   }
 
+  static boolean isSpare(Path file) {
+    return file.getFileName().toString().startsWith(PREFIX);
+  }
+
   /** Deletes a journal's spares, none of which may be ready for use. */
   static void deleteAll(Path journal) throws IOException {
     for (Path file : Directories.list(journal)) {
-      if (file.getFileName().toString().startsWith(PREFIX)) {
+      if (isSpare(file)) {
         Files.deleteIfExists(file);
       }
     }

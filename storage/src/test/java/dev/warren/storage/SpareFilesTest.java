@@ -73,9 +73,7 @@ class SpareFilesTest {
   }
 
   private List<Path> spares() throws IOException {
-    return Directories.list(files.directory()).stream()
-        .filter(file -> file.getFileName().toString().startsWith(SpareFiles.PREFIX))
-        .toList();
+    return Directories.list(files.directory()).stream().filter(SpareFiles::isSpare).toList();
   }
 
   private boolean showsDeadBytes() throws IOException {
@@ -265,7 +263,7 @@ class SpareFilesTest {
   @Test
   void aSpareThatCannotBeWipedIsDeleted() throws IOException {
     flood(false);
-    disk.fails = path -> path.getFileName().toString().startsWith(SpareFiles.PREFIX);
+    disk.fails = SpareFiles::isSpare;
 
     notebook.journal.checkpointNow(notebook.state());
 

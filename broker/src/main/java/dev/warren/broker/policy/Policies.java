@@ -1,6 +1,8 @@
 package dev.warren.broker.policy;
 
 import dev.warren.broker.access.NamePattern;
+import dev.warren.broker.topology.MeshPeer;
+import dev.warren.broker.topology.SiteRole;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.QueueType;
@@ -146,8 +148,8 @@ public final class Policies {
     return rightKind
         && !hasAny(candidate.policy, keysNotFor(type))
         && !removesWhatRabbitMqKeeps(candidate.policy, type)
-        && !name.startsWith("amq.mesh.")
-        && !name.startsWith("amq.kept.")
+        && !name.startsWith(MeshPeer.QUEUE_PREFIX)
+        && !SiteRole.isKept(name)
         && (name.equals(QueueDefinition.PARKED_QUEUE)
             ? NAMES_PARKED_QUEUE.contains(candidate.policy.pattern())
             : candidate.pattern.matches(name));

@@ -121,10 +121,8 @@ final class SnapshotFetcher {
                       } else if (failure == null) {
                         LOG.info("Copied group {}", group.name());
                         failures = 0;
-                        neededIndex = 0;
-                        lineage = "";
                         install.accept(end);
-                        snapshots.worker.execute(() -> unchecked(this::deleteIncoming));
+                        dropCopy();
                       } else {
                         failed(failure, mayDiscard);
                       }
@@ -146,10 +144,14 @@ final class SnapshotFetcher {
   /** An unfinished copy takes room, and no erasure reaches it. */
   private void dropIfNeedless() {
     if (!busy && !stopped && neededIndex > 0 && appliedIndex >= neededIndex) {
-      neededIndex = 0;
-      lineage = "";
-      snapshots.worker.execute(() -> unchecked(this::deleteIncoming));
+      dropCopy();
     }
+  }
+
+  private void dropCopy() {
+    neededIndex = 0;
+    lineage = "";
+    snapshots.worker.execute(() -> unchecked(this::deleteIncoming));
   }
 
   private void failed(Throwable failure, boolean mayDiscard) {
