@@ -3,16 +3,13 @@ package dev.warren.management.metrics;
 import dev.warren.broker.counting.Latency;
 import dev.warren.broker.counting.MessageSizes;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
-import io.prometheus.metrics.model.snapshots.CounterSnapshot;
-import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
-import io.prometheus.metrics.model.snapshots.InfoSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
-import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
@@ -29,25 +26,21 @@ final class MetricFamilies {
 
   /** Adds families that each have a value for each of some subjects. */
   final class Group<T> {
-    private final List<Series<T>> all;
+    private final List<byte[]> labels;
+    private final List<T> subjects;
 
-    private Group(List<Series<T>> all) {
-      this.all = all;
+    private Group(List<byte[]> labels, List<T> subjects) {
+      this.labels = labels;
+      this.subjects = subjects;
+    }
+
+    /** The same series, for a part of each subject. */
+    <P> Group<P> map(Function<T, P> part) {
+      return new Group<>(labels, subjects.stream().map(part).toList());
     }
 
     Group<T> gauge(String name, String help, ToDoubleFunction<T> value) {
-      String served = naming.apply(name);
-      if (served == null) {
-        return this;
-      }
-      GaugeSnapshot.Builder family = GaugeSnapshot.builder().name(served).help(help);
-      for (Series<T> each : all) {
-        family.dataPoint(
-            new GaugeSnapshot.GaugeDataPointSnapshot(
-                value.applyAsDouble(each.subject), each.labels, null));
-      }
-      families.accept(family.build());
-      return this;
+      return add(name, "", "gauge", help, value);
     }
 
     Group<T> flag(String name, String help, Predicate<T> value) {
@@ -55,41 +48,41 @@ final class MetricFamilies {
     }
 
     Group<T> counter(String name, String help, ToDoubleFunction<T> value) {
+      return add(name, "_total", "counter", help, value);
+    }
+
+    private Group<T> add(
+        String name, String suffix, String type, String help, ToDoubleFunction<T> value) {
       String served = naming.apply(name);
-      if (served == null) {
-        return this;
+      if (served != null) {
+        text.add(served + suffix, type, help, labels, i -> value.applyAsDouble(subjects.get(i)));
       }
-      CounterSnapshot.Builder family = CounterSnapshot.builder().name(served).help(help);
-      for (Series<T> each : all) {
-        family.dataPoint(
-            new CounterSnapshot.CounterDataPointSnapshot(
-                value.applyAsDouble(each.subject), each.labels, null, 0));
-      }
-      families.accept(family.build());
       return this;
     }
   }
 
-  private final Consumer<MetricSnapshot> families;
+  private final ScrapeText text;
   private final Function<String, @Nullable String> naming;
 
-  MetricFamilies(Consumer<MetricSnapshot> families) {
-    this(families, name -> name);
+  MetricFamilies(ScrapeText text) {
+    this(text, name -> name);
   }
 
-  private MetricFamilies(
-      Consumer<MetricSnapshot> families, Function<String, @Nullable String> naming) {
-    this.families = families;
+  private MetricFamilies(ScrapeText text, Function<String, @Nullable String> naming) {
+    this.text = text;
     this.naming = naming;
   }
 
   /** A view that adds only the families which the map has a new name for. */
   MetricFamilies only(Map<String, String> names) {
-    return new MetricFamilies(families, names::get);
+    return new MetricFamilies(text, names::get);
   }
 
   <T> Group<T> of(List<Series<T>> all) {
-    return new Group<>(all);
+    List<Series<T>> sorted = all.stream().sorted(Comparator.comparing(Series::labels)).toList();
+    return new Group<>(
+        sorted.stream().map(each -> ScrapeText.encode(each.labels)).toList(),
+        sorted.stream().map(Series::subject).toList());
   }
 
   /** For one subject, with labels as names and values in turn. */
@@ -99,15 +92,8 @@ final class MetricFamilies {
 
   /** The name is given without {@code _info}. */
   void info(String name, String help, List<Labels> all) {
-    String served = naming.apply(name);
-    if (served == null) {
-      return;
-    }
-    InfoSnapshot.Builder family = InfoSnapshot.builder().name(served).help(help);
-    all.forEach(
-        labels ->
-            family.dataPoint(InfoSnapshot.InfoDataPointSnapshot.builder().labels(labels).build()));
-    families.accept(family.build());
+    of(all.stream().map(labels -> new Series<>(labels, labels)).toList())
+        .add(name, "_info", "gauge", help, any -> 1);
   }
 
   void histogram(String name, String help, Latency.Reading latency) {
@@ -142,7 +128,7 @@ final class MetricFamilies {
     if (served != null) {
       HistogramSnapshot.Builder family = HistogramSnapshot.builder().name(served).help(help);
       points.forEach(point -> family.dataPoint(point.build()));
-      families.accept(family.build());
+      text.add(MetricSnapshots.of(family.build()));
     }
   }
 }

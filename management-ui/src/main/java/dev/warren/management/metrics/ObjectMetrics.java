@@ -15,14 +15,12 @@ import dev.warren.queues.report.Throughput;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
@@ -81,11 +79,11 @@ final class ObjectMetrics {
                 channel));
       }
     }
-    bytes(out.of(map(connections, ConnectionReport::throughput)));
+    bytes(out.of(connections).map(ConnectionReport::throughput));
     out.of(connections)
         .gauge("rabbitmq_connection_channels", "Open channels", each -> each.channels().size());
-    channelCounts(out.of(map(channels, ChannelReport::throughput)));
-    channels(out.of(map(channels, List::of)));
+    channelCounts(out.of(channels).map(ChannelReport::throughput));
+    channels(out.of(channels).map(List::of));
   }
 
   /** A client may have come back from the same port before its old connection is gone. */
@@ -97,12 +95,6 @@ final class ObjectMetrics {
                 each -> each,
                 (a, b) -> a.connectedAtMs() > b.connectedAtMs() ? a : b))
         .values();
-  }
-
-  private static <A, B> List<Series<B>> map(List<Series<A>> all, Function<A, B> part) {
-    return all.stream()
-        .map(each -> new Series<>(each.labels(), part.apply(each.subject())))
-        .toList();
   }
 
   private void queues(List<QueueReport> reports, Topology topology, long nowMs) {
@@ -125,28 +117,26 @@ final class ObjectMetrics {
     List<Series<QueueReport>> queues =
         byName.entrySet().stream()
             .map(each -> new Series<>(each.getKey(), each.getValue()))
-            // Every family sorts its series, which costs little if they come sorted.
-            .sorted(Comparator.comparing(Series::labels))
             .toList();
     out.info("rabbitmq_queue", "A queue that this node leads", List.copyOf(infos));
-    depths(out.of(map(queues, QueueReport::depth)));
-    List<Series<Throughput>> flows = map(queues, QueueReport::throughput);
-    out.of(flows)
+    MetricFamilies.Group<QueueReport> all = out.of(queues);
+    depths(all.map(QueueReport::depth));
+    MetricFamilies.Group<Throughput> flows = all.map(QueueReport::throughput);
+    flows
         .counter(
             "rabbitmq_queue_messages_published", "Messages put into queues", total(Count.PUBLISH))
         .counter(
             "rabbitmq_queue_exchange_messages_published",
             "The same, under its other name",
             total(Count.PUBLISH));
-    counts("rabbitmq_queue", out.of(flows));
-    out.of(map(queues, queue -> Optional.ofNullable(queue.oldest())))
+    counts("rabbitmq_queue", flows);
+    all.map(queue -> Optional.ofNullable(queue.oldest()))
         .gauge(
             "warren_queue_head_message_age_seconds",
             "Age of the oldest message, ready or not",
             oldest ->
                 oldest.map(found -> Math.max(0, nowMs - found.publishedMs()) / 1e3).orElse(0.0));
-    out.of(queues)
-        .gauge(
+    all.gauge(
             "rabbitmq_queue_consumer_capacity",
             "The share of time in which consumers had room",
             QueueReport::consumerCapacity)
@@ -167,12 +157,11 @@ final class ObjectMetrics {
     out.of(stamps)
         .gauge(
             "rabbitmq_queue_head_message_timestamp", "Its timestamp property", Long::doubleValue);
-    out.of(queues)
-        .gauge(
-            "warren_queue_messages_reserved",
-            "Messages kept for links that are away",
-            queue -> (double) queue.reserved());
-    out.of(map(queues, queue -> Optional.ofNullable(queue.waiting())))
+    all.gauge(
+        "warren_queue_messages_reserved",
+        "Messages kept for links that are away",
+        queue -> (double) queue.reserved());
+    all.map(queue -> Optional.ofNullable(queue.waiting()))
         .gauge(
             "warren_queue_failing_message_failures",
             "Failed deliveries of a message that keeps failing, or 0",

@@ -15,12 +15,6 @@ import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.ByteBufOutputStream;
-import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Objects;
 
 /**
@@ -37,7 +31,6 @@ final class Scraper implements AutoCloseable {
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final JvmGcMetrics collections = new JvmGcMetrics();
-  private final PrometheusTextFormatWriter writer = PrometheusTextFormatWriter.create();
 
   Scraper(Broker broker, Links links, Mesh mesh, ManagementOptions options) {
     this.broker = broker;
@@ -50,29 +43,14 @@ final class Scraper implements AutoCloseable {
     collections.bindTo(registry);
   }
 
-  /**
-   * Returns the text, which the caller releases. Each family is written as soon as it is built, and
-   * outside the heap, since a large scrape would otherwise cause full collections.
-   */
+  /** Returns the text, which the caller releases. */
   ByteBuf scrape(Scrape scrape) {
-    // It grows by adding parts, since copying a buffer of megabytes is costly.
-    ByteBuf text = ByteBufAllocator.DEFAULT.compositeDirectBuffer(Integer.MAX_VALUE);
-    try {
+    try (ScrapeText text = new ScrapeText()) {
       if (scrape.view() == Scrape.View.AGGREGATED || scrape.view() == Scrape.View.PER_OBJECT) {
-        write(registry.getPrometheusRegistry().scrape(), text);
+        text.add(registry.getPrometheusRegistry().scrape());
       }
-      collect(scrape, new MetricFamilies(family -> write(MetricSnapshots.of(family), text)));
-      return text.retain();
-    } finally {
-      text.release();
-    }
-  }
-
-  private void write(MetricSnapshots families, ByteBuf text) {
-    try {
-      writer.write(new ByteBufOutputStream(text), families);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      collect(scrape, new MetricFamilies(text));
+      return text.retained();
     }
   }
 
