@@ -92,8 +92,10 @@ final class MetricFamilies {
 
   /** The name is given without {@code _info}. */
   void info(String name, String help, List<Labels> all) {
-    of(all.stream().map(labels -> new Series<>(labels, labels)).toList())
-        .add(name, "_info", "gauge", help, any -> 1);
+    String served = naming.apply(name);
+    if (served != null) {
+      text.addInfo(served + "_info", help, all.stream().sorted().map(ScrapeText::encode).toList());
+    }
   }
 
   void histogram(String name, String help, Latency.Reading latency) {

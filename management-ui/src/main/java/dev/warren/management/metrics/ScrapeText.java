@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
 
 /**
@@ -23,7 +24,8 @@ import java.util.function.IntToDoubleFunction;
 final class ScrapeText implements AutoCloseable {
   private static final PrometheusTextFormatWriter WRITER = PrometheusTextFormatWriter.create();
   private static final int USUAL_VALUE_BYTES = 8;
-  private static final byte[] ZERO = valueText(0);
+  private static final byte[] ZERO = "0.0\n".getBytes(UTF_8);
+  private static final byte[] INFO_VALUE = "1\n".getBytes(UTF_8);
 
   /** It grows by adding parts, since copying a buffer of megabytes is costly. */
   private final CompositeByteBuf text =
@@ -50,6 +52,15 @@ final class ScrapeText implements AutoCloseable {
 
   /** Adds a family with a value for each of these {@link #encode encoded} labels. */
   void add(String name, String type, String help, List<byte[]> labels, IntToDoubleFunction values) {
+    addLines(name, type, help, labels, i -> valueText(values.applyAsDouble(i)));
+  }
+
+  void addInfo(String name, String help, List<byte[]> labels) {
+    addLines(name, "gauge", help, labels, i -> INFO_VALUE);
+  }
+
+  private void addLines(
+      String name, String type, String help, List<byte[]> labels, IntFunction<byte[]> values) {
     if (labels.isEmpty()) {
       return;
     }
@@ -62,9 +73,7 @@ final class ScrapeText implements AutoCloseable {
       family.writeCharSequence(
           "# HELP " + name + " " + help + "\n# TYPE " + name + " " + type + "\n", UTF_8);
       for (int i = 0; i < labels.size(); i++) {
-        double value = values.applyAsDouble(i);
-        family.writeBytes(start).writeBytes(labels.get(i));
-        family.writeBytes(value == 0 ? ZERO : valueText(value));
+        family.writeBytes(start).writeBytes(labels.get(i)).writeBytes(values.apply(i));
       }
       // The library's writes leave room at the end, which would come before this part.
       text.capacity(text.writerIndex()).addComponent(true, family.retain());
@@ -74,7 +83,7 @@ final class ScrapeText implements AutoCloseable {
   }
 
   private static byte[] valueText(double value) {
-    return (value + "\n").getBytes(UTF_8);
+    return value == 0 ? ZERO : (value + "\n").getBytes(UTF_8);
   }
 
   /** The caller releases it. */
