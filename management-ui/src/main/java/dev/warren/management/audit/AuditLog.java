@@ -160,7 +160,7 @@ public final class AuditLog implements RequestDispatcher.Audit, AutoCloseable {
 
   private CompletableFuture<Long> store(ObjectNode entry, long replaces) {
     return replica
-        .add(entry, replaces)
+        .add(replaces == NO_ENTRY ? entry : AuditStore.replacing(replaces, entry))
         .exceptionally(
             failure -> {
               LogEvents.of("audit.not_stored")

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
@@ -45,6 +46,11 @@ final class AuditReplica implements AutoCloseable {
   private final String copyService;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("warren-audit", true));
+
+  private final List<ObjectNode> waiting = new ArrayList<>();
+
+  /** Completes with the numbers of the waiting entries. */
+  private CompletableFuture<List<Long>> nextSync = new CompletableFuture<>();
 
   /** Read at its first use, so that a start does not pay for it. */
   private @Nullable AuditStore store;
@@ -91,16 +97,15 @@ final class AuditReplica implements AutoCloseable {
   }
 
   <T> CompletableFuture<T> run(Work<T> work) {
-    return CompletableFuture.completedFuture(work)
-        .thenComposeAsync(
-            same -> {
-              try {
-                return CompletableFuture.completedFuture(work.on(store()));
-              } catch (IOException e) {
-                return CompletableFuture.failedFuture(e);
-              }
-            },
-            thread);
+    return CompletableFuture.completedFuture(work).thenComposeAsync(this::attempt, thread);
+  }
+
+  private <T> CompletableFuture<T> attempt(Work<T> work) {
+    try {
+      return CompletableFuture.completedFuture(work.on(store()));
+    } catch (IOException e) {
+      return CompletableFuture.failedFuture(e);
+    }
   }
 
   /** Completes with the other nodes that, in time, have given all that this one lacked. */
@@ -110,16 +115,31 @@ final class AuditReplica implements AutoCloseable {
   }
 
   /**
-   * Adds an entry as {@link AuditStore#add} does. Completes once the other nodes that answer in
-   * time have copied it.
+   * Adds an entry of this node. Completes with its number once it is synced, here and on the other
+   * nodes that answer in time. Entries that come during a sync share the next one.
    */
-  CompletableFuture<Long> add(ObjectNode entry, long replaces) {
-    record Added(long number, ObjectNode batch) {}
-    return run(own -> {
-          long before = own.lastNumber();
-          return new Added(own.add(entry, replaces), own.ownAfter(before));
-        })
-        .thenCompose(added -> copyToAll(added.batch()).thenApply(holders -> added.number()));
+  synchronized CompletableFuture<Long> add(ObjectNode entry) {
+    if (waiting.isEmpty()) {
+      nextSync =
+          CompletableFuture.completedFuture(this)
+              .thenComposeAsync(same -> store(takeWaiting()), thread);
+    }
+    int index = waiting.size();
+    waiting.add(entry);
+    return nextSync.thenApply(numbers -> numbers.get(index));
+  }
+
+  private synchronized List<ObjectNode> takeWaiting() {
+    List<ObjectNode> entries = List.copyOf(waiting);
+    waiting.clear();
+    return entries;
+  }
+
+  private CompletableFuture<List<Long>> store(List<ObjectNode> entries) {
+    CompletableFuture<ObjectNode> written = new CompletableFuture<>();
+    CompletableFuture<List<String>> copied = written.thenCompose(this::copyToAll);
+    return attempt(own -> own.addAll(entries, written::complete))
+        .thenCompose(numbers -> copied.thenApply(holders -> numbers));
   }
 
   private CompletableFuture<List<String>> copyToAll(ObjectNode batch) {

@@ -73,39 +73,30 @@ final class AuditStore {
     return log;
   }
 
-  /**
-   * Adds an entry of this node, and returns its number.
-   *
-   * @param entry an empty one only withdraws the entry that it replaces
-   * @param replaces the number of an entry that it is shown in place of, or zero
-   */
-  long add(ObjectNode entry, long replaces) throws IOException {
-    return addAll(List.of(replaces == 0 ? entry : entry.deepCopy().put(REPLACES, replaces)));
+  /** Marks an entry to be shown in place of an earlier one. An empty entry only withdraws that. */
+  static ObjectNode replacing(long number, ObjectNode entry) {
+    return entry.deepCopy().put(REPLACES, number);
   }
 
-  /** Adds entries of this node with one sync, and returns the number of the last. */
-  long addAll(List<ObjectNode> entries) throws IOException {
+  /**
+   * Adds entries of this node with one sync, and returns their numbers.
+   *
+   * @param written gets them as a batch for the other stores, which can sync while this one does
+   */
+  List<Long> addAll(List<ObjectNode> entries, Consumer<ObjectNode> written) throws IOException {
     long number = own.lastNumber();
+    ObjectNode batch = Json.object().put(LOG, ownId).put(AFTER, number);
     List<ObjectNode> numbered = new ArrayList<>();
     for (ObjectNode entry : entries) {
       number = AuditFiles.numberAfter(number, entry);
       numbered.add(entry.deepCopy().put(LOG, ownId).put(AuditFiles.NUMBER, number));
     }
-    own.append(numbered);
-    return number;
+    batch.putArray(ENTRIES).addAll(numbered);
+    own.append(numbered, () -> written.accept(batch));
+    return numbered.stream().map(AuditFiles::numberOf).toList();
   }
 
-  /** Returns the last number of this node's log. */
-  long lastNumber() {
-    return own.lastNumber();
-  }
-
-  /** This node's entries after that number, for stores that are thought to have the others. */
-  ObjectNode ownAfter(long number) throws IOException {
-    return batchOf(ownId, own, number).put(AFTER, number);
-  }
-
-  /** Whether it has all that comes before a batch of {@link #ownAfter}. */
+  /** Whether it has all that comes before a batch of {@link #addAll}. */
   boolean isNext(JsonNode batch) {
     return lastNumbers().path(batch.path(LOG).asText()).asLong() >= batch.path(AFTER).asLong();
   }
@@ -155,7 +146,7 @@ final class AuditStore {
       }
     }
     if (!fresh.isEmpty()) {
-      log.append(fresh);
+      log.append(fresh, () -> {});
     }
   }
 

@@ -29,6 +29,13 @@ class AuditStoreTest {
     return Json.object().put("time", time).put("target", target);
   }
 
+  /** Returns the batch for the other stores. */
+  private static JsonNode add(AuditStore store, ObjectNode... entries) throws IOException {
+    List<JsonNode> batches = new ArrayList<>();
+    store.addAll(List.of(entries), batches::add);
+    return batches.get(0);
+  }
+
   private static void copy(AuditStore from, AuditStore to) throws IOException {
     JsonNode batch = from.lackedBy(to.lastNumbers());
     if (!batch.isEmpty()) {
@@ -46,8 +53,8 @@ class AuditStoreTest {
   @Test
   void entriesReachANodeThatNeverMetTheirAuthor() throws IOException {
     AuditStore author = open("a");
-    author.add(entry(2_000, "one"), 0);
-    author.add(entry(1_000, "after the clock was set back"), 0);
+    add(author, entry(2_000, "one"));
+    add(author, entry(1_000, "after the clock was set back"));
     copy(author, open("b"));
     copy(open("b"), open("c"));
     assertThat(targets(open("c"))).containsExactly("one", "after the clock was set back");
@@ -57,24 +64,22 @@ class AuditStoreTest {
   void aBatchThatIsSentUnaskedIsNextOnlyAfterAllEarlierOnes() throws IOException {
     AuditStore author = open("a");
     AuditStore peer = open("b");
-    long one = author.add(entry(1, "one"), 0);
-    JsonNode first = author.ownAfter(0);
-    author.add(entry(2, "two"), 0);
-    JsonNode second = author.ownAfter(one);
+    JsonNode first = add(author, entry(1, "one"));
+    JsonNode second = add(author, entry(2, "two"), entry(2, "three"));
 
     assertThat(peer.isNext(second)).isFalse();
     assertThat(peer.isNext(first)).isTrue();
     peer.copy(first);
     assertThat(peer.isNext(second)).isTrue();
     peer.copy(second);
-    assertThat(targets(peer)).containsExactly("one", "two");
+    assertThat(targets(peer)).containsExactly("one", "two", "three");
   }
 
   @Test
   void aBatchThatComesTwiceIsKeptOnce() throws IOException {
     AuditStore author = open("a");
     AuditStore peer = open("b");
-    author.add(entry(1, "one"), 0);
+    add(author, entry(1, "one"));
     JsonNode batch = author.lackedBy(peer.lastNumbers());
     peer.copy(batch);
     peer.copy(batch);
@@ -83,10 +88,10 @@ class AuditStoreTest {
 
   @Test
   void aReplacedNodeGetsItsOldEntriesBack() throws IOException {
-    open("a").add(entry(1, "old"), 0);
+    add(open("a"), entry(1, "old"));
     copy(open("a"), open("b"));
     AuditStore replacement = open("a, emptied");
-    replacement.add(entry(2, "new"), 0);
+    add(replacement, entry(2, "new"));
     copy(open("b"), replacement);
     assertThat(targets(replacement)).containsExactlyInAnyOrder("old", "new");
   }
@@ -98,7 +103,7 @@ class AuditStoreTest {
         Files.createDirectories(directory.resolve("a")).resolve("audit.jsonl"),
         old.stream().map(target -> entry(5, target).toString()).toList());
     copy(open("a"), open("b"));
-    open("a").add(entry(5, "new"), 0);
+    add(open("a"), entry(5, "new"));
     copy(open("a"), open("b"));
     assertThat(targets(open("b"))).hasSize(old.size() + 1).containsAll(old).endsWith("new");
   }

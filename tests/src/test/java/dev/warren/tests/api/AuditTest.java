@@ -16,7 +16,14 @@ import dev.warren.tests.harness.WarrenProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -53,6 +60,29 @@ class AuditTest {
     try (Connection connection = warren.connect()) {
       assertThat(connection.getServerProperties().get("cluster_name")).hasToString("dc\n1");
     }
+  }
+
+  @Test
+  void changesThatShareASyncEachHaveOneEntry(WarrenProcess warren) throws Exception {
+    Api api = warren.start().api();
+    List<String> names = IntStream.range(0, 200).mapToObj(number -> "q" + number).toList();
+    ExecutorService callers = Executors.newFixedThreadPool(16);
+    try {
+      List<Callable<Object>> calls = new ArrayList<>();
+      for (String name : names) {
+        calls.add(() -> api.put("/api/queues/%2F/" + name, "{}").expect(201));
+        calls.add(() -> api.delete("/api/queues/%2F/no-" + name).expect(404));
+      }
+      for (Future<Object> call : callers.invokeAll(calls)) {
+        call.get();
+      }
+    } finally {
+      callers.shutdown();
+    }
+
+    JsonNode entries = api.read("/api/audit");
+    assertThat(column(entries, "target")).containsExactlyInAnyOrderElementsOf(names);
+    assertThat(column(entries, "outcome")).containsOnly("done");
   }
 
   @Test
