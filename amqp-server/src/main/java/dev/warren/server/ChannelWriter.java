@@ -128,7 +128,6 @@ final class ChannelWriter implements ChannelListener {
 
   @Override
   public void confirmed(long first, long last) {
-    connection.socket.restPolling();
     send(new BasicMethod.Ack(last, last > first));
   }
 

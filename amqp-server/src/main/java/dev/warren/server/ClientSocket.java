@@ -142,11 +142,6 @@ public final class ClientSocket {
     return socket.flush();
   }
 
-  /** Confirms wait for the threads that sync, and polling would slow those down. */
-  public void confirming() {
-    socket.restPolling();
-  }
-
   public boolean isClosing() {
     return !connection.isOpen() && !connection.isInHandshake();
   }

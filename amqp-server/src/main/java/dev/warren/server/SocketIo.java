@@ -151,13 +151,6 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
     }
   }
 
-  /** Confirms wait for the threads that sync and replicate, and polling would slow those down. */
-  void restPolling() {
-    if (polling != null) {
-      polling.rest();
-    }
-  }
-
   @Override
   public void channelRead(ChannelHandlerContext unused, Object bytes) {
     heartbeats.heard();

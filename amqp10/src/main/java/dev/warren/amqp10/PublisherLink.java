@@ -277,7 +277,6 @@ final class PublisherLink extends IncomingLink {
 
   @Override
   public void confirmed(long first, long last) {
-    session.connection.socket.confirming();
     for (Run run; (run = runs.peekFirst()) != null && run.publish <= last; ) {
       int count = (int) Math.min(run.count, last - run.publish + 1);
       settle(run.deliveryId, run.deliveryId + count - 1, Descriptors.ACCEPTED);
