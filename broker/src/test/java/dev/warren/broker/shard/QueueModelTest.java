@@ -71,7 +71,7 @@ class QueueModelTest {
   }
 
   @RepeatedTest(4)
-  void withTransientBodiesThatStayInMemory() throws IOException {
+  void withBodiesThatStayInMemory() throws IOException {
     node = new SimulatedNode(directory, SimulatedNode.SMALL);
     declare("plain", FieldTable.EMPTY);
     declare("limited", FieldTable.builder().put("x-max-length", 20).build());

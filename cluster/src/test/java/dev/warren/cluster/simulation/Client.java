@@ -125,7 +125,7 @@ final class Client {
     List<Integer> numbers = new ArrayList<>();
     for (int left = 1 + random.nextInt(5); left > 0; left--) {
       int number = model.published(use);
-      Sample sample = Sample.persistent(number, Sample.SMALLEST + random.nextInt(8_000));
+      Sample sample = Sample.persistent(number, Sample.SMALLEST + random.nextInt(9_000));
       long[] queueIds = {use.queueId};
       long nowMs = topology.erasures().keys().publishTime(simulation.nowMs());
       FieldTable notes =

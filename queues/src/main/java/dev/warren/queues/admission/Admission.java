@@ -133,12 +133,8 @@ public final class Admission {
       boolean persistent = queue.persists(message) || log.isReplicated();
       long deadlineMs = queue.deadlineOf(message, clock.nowMs());
       // Without a consumer it would only keep that memory from messages that pass quickly.
-      if (!persistent
-          && stored != message
-          && queue.consumers.size() > 0
-          && commands.storeInMemory(message)) {
-        stored = message;
-        storedInMemory = true;
+      if (stored != message && queue.consumers.size() > 0) {
+        storeForConsumer(message, persistent);
       }
       int priority = queue.priorityOf(message);
       enqueue(queue.id(), message, priority, persistent, deadlineMs);
@@ -146,6 +142,16 @@ public final class Admission {
     }
     liveQueues.count(queue, Count.PUBLISH, 1);
     liveQueues.changed(queue);
+  }
+
+  private void storeForConsumer(Message message, boolean persistent) {
+    if (!persistent && commands.storeInMemory(message)) {
+      stored = message;
+      storedInMemory = true;
+    } else {
+      store(message, NO_TAGS);
+      commands.keepInMemory(message);
+    }
   }
 
   /**

@@ -290,7 +290,7 @@ public final class Shard implements ShardPort {
     state.releaseAllBodies();
   }
 
-  /** Releases the buffers of all requests that it has not answered. */
+  /** Releases the buffers of its messages, and of all requests that it has not answered. */
   public void abandon() {
     Optional.ofNullable(pause.get()).ifPresent(current -> current.fail("has lost its leader"));
     if (leader != null) {
@@ -301,6 +301,7 @@ public final class Shard implements ShardPort {
         }
       }
     }
+    state.releaseAllBodies();
   }
 
   private record RequestBatch(Mailbox from, List<Request> requests, boolean brief)

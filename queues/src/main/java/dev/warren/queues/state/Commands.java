@@ -70,7 +70,7 @@ public final class Commands {
    * returns whether it did. An {@link #enqueue} must follow.
    */
   public boolean storeInMemory(Message message) {
-    if (!state.bodies.resident.takes(message)) {
+    if (!state.bodies.resident.takes(message, false)) {
       return false;
     }
     int size = message.blockSize() - message.bodySize();
@@ -81,6 +81,16 @@ public final class Commands {
     endBlock(out, block, NO_TAGS);
     state.keepInMemory(message);
     return true;
+  }
+
+  /**
+   * Also keeps the message last stored in memory, if that is worth it and memory allows, so that
+   * its delivery need not read the journal. An {@link #enqueue} must follow.
+   */
+  public void keepInMemory(Message message) {
+    if (state.bodies.resident.takes(message, true)) {
+      state.keepInMemory(message);
+    }
   }
 
   /** As {@link #store(Message)}. Every block ends with these tags, and so does any later copy. */

@@ -12,14 +12,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps large transient messages in memory on their way to a consumer, up to a limit. The journal
- * then has each of them without its body, which is enough, since a restart drops them.
+ * Keeps large messages in memory on their way to a consumer, up to a limit, so that their delivery
+ * need not read the journal. That has a transient one without its body, which is enough, since a
+ * restart drops it.
  */
 final class ResidentBodies {
   /** Below this, writing a body costs less than keeping track of it. */
   private static final int MIN_BODY_BYTES = 8 << 10;
 
   private static final long MAX_BYTES = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
+
+  /** A body that is written anyway gains less, so those leave most of the room to the others. */
+  private static final long MAX_BYTES_IF_WRITTEN = MAX_BYTES * 3 / 8;
 
   private static final class Resident {
     final Message message;
@@ -41,15 +45,19 @@ final class ResidentBodies {
 
   private long bytes;
 
-  /** It keeps a message's whole buffer, so most of that must be the message. */
-  boolean takes(Message message) {
-    int capacity = message.bytes().capacity();
+  boolean takes(Message message, boolean written) {
     return message.bodySize() >= MIN_BODY_BYTES
         && message.largeBody() == null
         && !message.hasNotes()
-        && capacity <= 2 * message.blockSize()
-        && bytes + capacity <= MAX_BYTES
+        && fillsItsBuffer(message)
+        && bytes + message.bytes().capacity() <= (written ? MAX_BYTES_IF_WRITTEN : MAX_BYTES)
         && !buffers.contains(message.bytes());
+  }
+
+  /** A message keeps its whole buffer. One that cannot grow may be a slice of a far larger one. */
+  private static boolean fillsItsBuffer(Message message) {
+    ByteBuf buffer = message.bytes();
+    return buffer.capacity() <= 2 * message.blockSize() && buffer.maxCapacity() > buffer.capacity();
   }
 
   void add(long position, Message message) {

@@ -139,7 +139,7 @@ public final class ShardState {
     return bodies.read(entry);
   }
 
-  /** Keeps the message last stored in memory, since the journal has it without its body. */
+  /** Keeps the message last stored in memory, and reads it from there. */
   void keepInMemory(Message message) {
     bodies.resident.add(messagePosition, message);
   }

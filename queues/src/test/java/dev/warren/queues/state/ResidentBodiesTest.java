@@ -1,0 +1,56 @@
+package dev.warren.queues.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warren.queues.Sample;
+import dev.warren.queues.message.Message;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import org.junit.jupiter.api.Test;
+
+class ResidentBodiesTest {
+  private static final int BODY_BYTES = 60_000;
+
+  private final ResidentBodies resident = new ResidentBodies();
+
+  private static Message message(int number) {
+    return Sample.persistent(number, BODY_BYTES).message(0);
+  }
+
+  @Test
+  void aSliceIsNotTakenSinceItKeepsItsWholeFrame() {
+    Message whole = message(1);
+    ByteBuf frame = Unpooled.buffer(1 << 20).writeBytes(whole.bytes(), 0, whole.blockSize());
+    assertThat(resident.takes(whole, true)).isTrue();
+    assertThat(resident.takes(new Message(frame.slice(), 0, null), true)).isFalse();
+  }
+
+  @Test
+  void bodiesThatAreWrittenLeaveRoomForTheOthers() {
+    int taken = 0;
+    for (; resident.takes(message(taken), true); taken++) {
+      resident.add(taken, message(taken));
+    }
+    assertThat(taken).isBetween(1, (12 << 20) / BODY_BYTES);
+    assertThat(resident.takes(message(taken), false)).isTrue();
+  }
+
+  @Test
+  void aBufferIsReleasedOnceNoQueueAndNoSocketHasIt() {
+    Message message = message(1);
+    resident.add(7, message);
+    resident.retain(7);
+    resident.retain(7);
+    resident.release(7);
+    assertThat(resident.get(7)).isSameAs(message);
+
+    resident.release(7);
+    resident.releaseRemoved();
+    assertThat(resident.get(7)).isNull();
+    assertThat(message.bytes().refCnt()).isEqualTo(2);
+
+    message.release();
+    resident.releaseRemoved();
+    assertThat(message.bytes().refCnt()).isZero();
+  }
+}
