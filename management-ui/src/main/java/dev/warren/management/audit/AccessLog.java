@@ -55,7 +55,7 @@ final class AccessLog implements AutoCloseable {
     }
     entries.forEach(AuditLine::log);
     try {
-      replica.store().addAll(entries, batch -> {});
+      replica.store().addAll(entries);
       failing = false;
     } catch (IOException e) {
       if (!failing) {

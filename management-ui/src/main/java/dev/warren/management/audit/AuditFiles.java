@@ -81,8 +81,8 @@ final class AuditFiles {
     }
   }
 
-  /** Returns once they are synced. Only the sync is left to do when {@code written} runs. */
-  void append(List<ObjectNode> entries, Runnable written) throws IOException {
+  /** Returns once they are synced. */
+  void append(List<ObjectNode> entries) throws IOException {
     if (Files.exists(current) && Files.size(current) >= fileBytes) {
       Files.move(current, previous, StandardCopyOption.ATOMIC_MOVE);
     }
@@ -102,7 +102,6 @@ final class AuditFiles {
       }
       stored.written();
       entries.forEach(this::remember);
-      written.run();
       file.force(false);
       if (isNew) {
         try (FileChannel names = FileChannel.open(directory)) {

@@ -49,8 +49,8 @@ final class AuditReplica implements AutoCloseable {
 
   private final List<ObjectNode> waiting = new ArrayList<>();
 
-  /** Completes with the numbers of the waiting entries. */
-  private CompletableFuture<List<Long>> nextSync = new CompletableFuture<>();
+  /** Completes with the batch of the waiting entries. */
+  private CompletableFuture<ObjectNode> nextSync = new CompletableFuture<>();
 
   /** Read at its first use, so that a start does not pay for it. */
   private @Nullable AuditStore store;
@@ -97,15 +97,16 @@ final class AuditReplica implements AutoCloseable {
   }
 
   <T> CompletableFuture<T> run(Work<T> work) {
-    return CompletableFuture.completedFuture(work).thenComposeAsync(this::attempt, thread);
-  }
-
-  private <T> CompletableFuture<T> attempt(Work<T> work) {
-    try {
-      return CompletableFuture.completedFuture(work.on(store()));
-    } catch (IOException e) {
-      return CompletableFuture.failedFuture(e);
-    }
+    return CompletableFuture.completedFuture(work)
+        .thenComposeAsync(
+            same -> {
+              try {
+                return CompletableFuture.completedFuture(work.on(store()));
+              } catch (IOException e) {
+                return CompletableFuture.failedFuture(e);
+              }
+            },
+            thread);
   }
 
   /** Completes with the other nodes that, in time, have given all that this one lacked. */
@@ -122,24 +123,19 @@ final class AuditReplica implements AutoCloseable {
     if (waiting.isEmpty()) {
       nextSync =
           CompletableFuture.completedFuture(this)
-              .thenComposeAsync(same -> store(takeWaiting()), thread);
+              .thenApplyAsync(AuditReplica::takeWaiting, thread)
+              .thenCompose(entries -> run(own -> own.addAll(entries)))
+              .thenCompose(batch -> copyToAll(batch).thenApply(holders -> batch));
     }
     int index = waiting.size();
     waiting.add(entry);
-    return nextSync.thenApply(numbers -> numbers.get(index));
+    return nextSync.thenApply(batch -> AuditStore.numberAt(batch, index));
   }
 
   private synchronized List<ObjectNode> takeWaiting() {
     List<ObjectNode> entries = List.copyOf(waiting);
     waiting.clear();
     return entries;
-  }
-
-  private CompletableFuture<List<Long>> store(List<ObjectNode> entries) {
-    CompletableFuture<ObjectNode> written = new CompletableFuture<>();
-    CompletableFuture<List<String>> copied = written.thenCompose(this::copyToAll);
-    return attempt(own -> own.addAll(entries, written::complete))
-        .thenCompose(numbers -> copied.thenApply(holders -> numbers));
   }
 
   private CompletableFuture<List<String>> copyToAll(ObjectNode batch) {

@@ -78,12 +78,8 @@ final class AuditStore {
     return entry.deepCopy().put(REPLACES, number);
   }
 
-  /**
-   * Adds entries of this node with one sync, and returns their numbers.
-   *
-   * @param written gets them as a batch for the other stores, which can sync while this one does
-   */
-  List<Long> addAll(List<ObjectNode> entries, Consumer<ObjectNode> written) throws IOException {
+  /** Adds entries of this node with one sync, and returns them as a batch for the other stores. */
+  ObjectNode addAll(List<ObjectNode> entries) throws IOException {
     long number = own.lastNumber();
     ObjectNode batch = Json.object().put(LOG, ownId).put(AFTER, number);
     List<ObjectNode> numbered = new ArrayList<>();
@@ -92,8 +88,12 @@ final class AuditStore {
       numbered.add(entry.deepCopy().put(LOG, ownId).put(AuditFiles.NUMBER, number));
     }
     batch.putArray(ENTRIES).addAll(numbered);
-    own.append(numbered, () -> written.accept(batch));
-    return numbered.stream().map(AuditFiles::numberOf).toList();
+    own.append(numbered);
+    return batch;
+  }
+
+  static long numberAt(JsonNode batch, int index) {
+    return AuditFiles.numberOf(batch.path(ENTRIES).path(index));
   }
 
   /** Whether it has all that comes before a batch of {@link #addAll}. */
@@ -146,7 +146,7 @@ final class AuditStore {
       }
     }
     if (!fresh.isEmpty()) {
-      log.append(fresh, () -> {});
+      log.append(fresh);
     }
   }
 

@@ -31,9 +31,7 @@ class AuditStoreTest {
 
   /** Returns the batch for the other stores. */
   private static JsonNode add(AuditStore store, ObjectNode... entries) throws IOException {
-    List<JsonNode> batches = new ArrayList<>();
-    store.addAll(List.of(entries), batches::add);
-    return batches.get(0);
+    return store.addAll(List.of(entries));
   }
 
   private static void copy(AuditStore from, AuditStore to) throws IOException {
