@@ -7,6 +7,7 @@ import dev.warren.broker.pressure.Alarms;
 import dev.warren.broker.topology.Topology;
 import dev.warren.cluster.SimulatedMember;
 import dev.warren.cluster.net.Member;
+import dev.warren.cluster.raft.GroupFiles;
 import dev.warren.cluster.raft.Replica;
 import dev.warren.cluster.raft.Votes;
 import dev.warren.queues.SimulatedDisk;
@@ -20,6 +21,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
@@ -263,6 +265,12 @@ final class Node {
 
   int raftFrames() {
     return votes.frames();
+  }
+
+  boolean hasIncomingCopy() {
+    return replicas().keySet().stream()
+        .map(group -> GroupFiles.directoryOf(data().resolve("cluster"), group))
+        .anyMatch(group -> Files.exists(group.resolve("incoming")));
   }
 
   boolean runs() {

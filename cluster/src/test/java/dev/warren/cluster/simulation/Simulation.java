@@ -164,6 +164,7 @@ final class Simulation {
     loaded = false;
     await(this::unfinished);
     await(this::leftovers);
+    await(this::unfinishedCopies);
     await(people::unfinished);
     people.checkFiles();
     for (int key = 0; stamps && key < Client.KEYS; key++) {
@@ -271,6 +272,14 @@ final class Simulation {
                     answer instanceof Event.Status counts && counts.ready() + counts.unacked() == 0)
         ? null
         : "the queues do not become empty: " + answers;
+  }
+
+  private String unfinishedCopies() {
+    return nodes.stream()
+        .filter(Node::hasIncomingCopy)
+        .map(node -> node.name + " keeps a part of another node's journal")
+        .findAny()
+        .orElse(null);
   }
 
   /** Runs until there is no complaint. */

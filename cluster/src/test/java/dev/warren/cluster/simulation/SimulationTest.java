@@ -40,7 +40,7 @@ class SimulationTest {
   /** With these seeds, a leader's checkpoint waits for a follower that needs that checkpoint. */
   @Test
   void aCheckpointNeverWaitsForItself() throws IOException {
-    for (long seed : new long[] {1150, 1873}) {
+    for (long seed : new long[] {68, 1076}) {
       assertThat(Simulation.run(seed, 3, newDirectory()).confirmed()).isPositive();
     }
   }
