@@ -49,6 +49,8 @@ final class ResidentBodies {
     return message.bodySize() >= MIN_BODY_BYTES
         && message.largeBody() == null
         && !message.hasNotes()
+        // A buffer on the heap is a letter's, which its sender never releases.
+        && message.bytes().isDirect()
         && fillsItsBuffer(message)
         && bytes + message.bytes().capacity() <= (written ? MAX_BYTES_IF_WRITTEN : MAX_BYTES)
         && !buffers.contains(message.bytes());

@@ -14,15 +14,22 @@ class ResidentBodiesTest {
   private final ResidentBodies resident = new ResidentBodies();
 
   private static Message message(int number) {
-    return Sample.persistent(number, BODY_BYTES).message(0);
+    Message onHeap = Sample.persistent(number, BODY_BYTES).message(0);
+    return new Message(
+        Unpooled.directBuffer(onHeap.blockSize()).writeBytes(onHeap.bytes()), 0, null);
   }
 
   @Test
   void aSliceIsNotTakenSinceItKeepsItsWholeFrame() {
     Message whole = message(1);
-    ByteBuf frame = Unpooled.buffer(1 << 20).writeBytes(whole.bytes(), 0, whole.blockSize());
+    ByteBuf frame = Unpooled.directBuffer(1 << 20).writeBytes(whole.bytes(), 0, whole.blockSize());
     assertThat(resident.takes(whole, true)).isTrue();
     assertThat(resident.takes(new Message(frame.slice(), 0, null), true)).isFalse();
+  }
+
+  @Test
+  void aLetterIsNotTakenSinceNobodyReleasesIt() {
+    assertThat(resident.takes(Sample.persistent(1, BODY_BYTES).message(0), true)).isFalse();
   }
 
   @Test
