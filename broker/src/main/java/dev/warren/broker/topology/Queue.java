@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue in the topology. Its messages and consumers live in its shard. */
 public final class Queue extends BindingTarget implements DeclaredQueue {
-  private final long vhostId;
   private final boolean forMesh;
+  volatile long vhostId;
   volatile boolean paused;
   volatile boolean local = true;
   private volatile QueueDefinition definition;

@@ -134,7 +134,17 @@ public final class VirtualHost {
   }
 
   void setId(long changed) {
-    id = changed;
+    if (id != changed) {
+      id = changed;
+      Stream.concat(
+              queues.values().stream(),
+              exchanges.values().stream().flatMap(each -> Stream.ofNullable(each.hiddenQueue)))
+          .forEach(
+              queue -> {
+                queue.vhostId = changed;
+                registry.define(queue);
+              });
+    }
   }
 
   void setPolicies(Policies changed) {

@@ -121,6 +121,14 @@ class TrailModelTest {
   }
 
   @Test
+  void aQueueFollowsItsVirtualHostToThePrimarysId() {
+    publish(2 * KEYS);
+    node.change(new Change.PutVhost(VhostDefinition.named("/"), List.of(), 7, true));
+    publish(KEYS);
+    assertThat(find(0, 10, Long.MAX_VALUE).events()).hasSize(1);
+  }
+
+  @Test
   void aQueueThatHasMovedStillShowsWhatHappenedAtItsOldShard() {
     publish(2 * KEYS);
     take(1);

@@ -135,6 +135,7 @@ public final class QueueLifecycle {
 
   private void follow(DeclaredQueue queue, LiveQueue live) {
     live.definition = queue.definition();
+    live.vhostId = queue.vhostId();
     live.settings = queue.settings();
     live.paused = queue.isPaused();
     live.leaving = !live.definition.shard().equals(ownShard);

@@ -22,7 +22,6 @@ public final class LiveQueue {
   private static final int HIGHEST_NORMAL_PRIORITY = 4;
 
   public final QueueState state;
-  public final long vhostId;
   public final Consumers consumers = new Consumers();
 
   /** The consumers that are links, whose deliveries are numbered. */
@@ -40,6 +39,7 @@ public final class LiveQueue {
   private final boolean keepsEverything;
 
   public QueueDefinition definition;
+  public long vhostId;
   public QueueSettings settings;
   public long lastUsedMs;
 

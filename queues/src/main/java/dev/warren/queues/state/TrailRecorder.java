@@ -101,7 +101,7 @@ public final class TrailRecorder {
 
   private static TrailContext contextOf(
       QueueState queue, QueueDefinition definition, long vhostId, byte[] stamp) {
-    if (queue.trailContext == null || !queue.trailContext.covers(stamp)) {
+    if (queue.trailContext == null || !queue.trailContext.covers(vhostId, stamp)) {
       queue.trailContext = TrailContext.of(definition, vhostId, stamp);
     }
     return queue.trailContext;

@@ -63,14 +63,15 @@ public final class TrailContext {
     return new TrailContext(Octets.copyOf(out, 0, out.writerIndex()));
   }
 
-  /** Whether this stamp has the same source. */
-  public boolean covers(byte[] stamp) {
-    return Arrays.equals(
-        stamp,
-        TrailStamp.sourceOffset(stamp),
-        stamp.length,
-        encodedSource,
-        0,
-        encodedSource.length);
+  /** Whether a stamp in its queue has the same virtual host and source. */
+  public boolean covers(long vhostId, byte[] stamp) {
+    return this.vhostId == vhostId
+        && Arrays.equals(
+            stamp,
+            TrailStamp.sourceOffset(stamp),
+            stamp.length,
+            encodedSource,
+            0,
+            encodedSource.length);
   }
 }
