@@ -10,7 +10,6 @@ import dev.warren.broker.session.Names;
 import dev.warren.broker.session.SessionContext;
 import dev.warren.broker.topology.Change;
 import dev.warren.broker.topology.Declarations;
-import dev.warren.broker.topology.MeshPeer;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.codec.AmqpException;
@@ -298,7 +297,7 @@ public final class Queues {
 
   public Queue consumable(String given) {
     String name = Names.clean(given);
-    if (!name.startsWith(MeshPeer.QUEUE_PREFIX)) {
+    if (!name.startsWith(QueueDefinition.MESH_PREFIX)) {
       return readable(name);
     }
     checkMeshConsumer(session, name);

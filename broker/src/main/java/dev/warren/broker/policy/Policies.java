@@ -1,8 +1,6 @@
 package dev.warren.broker.policy;
 
 import dev.warren.broker.access.NamePattern;
-import dev.warren.broker.topology.MeshPeer;
-import dev.warren.broker.topology.SiteRole;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.definition.QueueType;
@@ -148,8 +146,8 @@ public final class Policies {
     return rightKind
         && !hasAny(candidate.policy, keysNotFor(type))
         && !removesWhatRabbitMqKeeps(candidate.policy, type)
-        && !name.startsWith(MeshPeer.QUEUE_PREFIX)
-        && !SiteRole.isKept(name)
+        && !name.startsWith(QueueDefinition.MESH_PREFIX)
+        && !name.startsWith(QueueDefinition.KEPT_PREFIX)
         && (name.equals(QueueDefinition.PARKED_QUEUE)
             ? NAMES_PARKED_QUEUE.contains(candidate.policy.pattern())
             : candidate.pattern.matches(name));

@@ -1,6 +1,7 @@
 package dev.warren.broker.topology;
 
 import dev.warren.codec.FieldTable;
+import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.routing.ExchangeType;
 import dev.warren.routing.Router;
 import java.util.Collection;
@@ -15,7 +16,6 @@ import java.util.concurrent.ConcurrentHashMap;
  * where its events wait. It is removed with that queue.
  */
 public final class MeshPeer {
-  public static final String QUEUE_PREFIX = "amq.mesh.";
 
   /** The subscriptions of one type to one exchange. */
   static final class Filter {
@@ -38,7 +38,7 @@ public final class MeshPeer {
   }
 
   public String site() {
-    return queue.name().substring(QUEUE_PREFIX.length());
+    return queue.name().substring(QueueDefinition.MESH_PREFIX.length());
   }
 
   public Queue queue() {

@@ -22,7 +22,7 @@ public final class Queue extends BindingTarget implements DeclaredQueue {
   Queue(QueueDefinition definition, long vhostId, Policies policies) {
     this.vhostId = vhostId;
     this.definition = definition;
-    this.forMesh = definition.name().startsWith(MeshPeer.QUEUE_PREFIX);
+    this.forMesh = definition.name().startsWith(QueueDefinition.MESH_PREFIX);
     if (isHistory()) {
       settings = definition.settingsUnder(FieldTable.EMPTY);
     }

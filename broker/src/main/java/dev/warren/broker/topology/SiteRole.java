@@ -35,11 +35,8 @@ public record SiteRole(
   /** The role of a site that has never had to do with a standby. */
   public static final SiteRole ALONE = new SiteRole(0, Kind.PRIMARY, "", 0, 0, 0, 0, List.of());
 
-  /** The names of the queues in which a site keeps messages that the primary may lack. */
-  private static final String KEPT_PREFIX = "amq.kept.";
-
   public static boolean isKept(String queue) {
-    return queue.startsWith(KEPT_PREFIX);
+    return queue.startsWith(QueueDefinition.KEPT_PREFIX);
   }
 
   public enum Kind {
@@ -75,7 +72,7 @@ public record SiteRole(
    * @param suffix ends its name if it is not zero, or if the other's name is too long
    */
   public QueueDefinition keptQueue(long id, QueueDefinition of, long suffix) {
-    String prefix = KEPT_PREFIX + term + ".";
+    String prefix = QueueDefinition.KEPT_PREFIX + term + ".";
     String name = prefix + of.name() + (suffix == 0 ? "" : "." + Long.toHexString(suffix));
     return new QueueDefinition(
         id,

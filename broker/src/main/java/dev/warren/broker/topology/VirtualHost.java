@@ -195,7 +195,7 @@ public final class VirtualHost {
 
   void putMeshPeer(Change.PutMeshPeer put) {
     MeshPeer known = meshPeer(put.site());
-    Queue queue = queue(MeshPeer.QUEUE_PREFIX + put.site());
+    Queue queue = queue(QueueDefinition.MESH_PREFIX + put.site());
     if (known == null && queue != null) {
       meshPeers =
           Stream.concat(meshPeers.stream(), Stream.of(new MeshPeer(queue, put.proof()))).toList();

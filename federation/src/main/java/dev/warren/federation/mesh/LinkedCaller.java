@@ -2,7 +2,7 @@ package dev.warren.federation.mesh;
 
 import dev.warren.broker.access.Action;
 import dev.warren.broker.session.SessionContext;
-import dev.warren.broker.topology.MeshPeer;
+import dev.warren.queues.definition.QueueDefinition;
 import java.util.concurrent.Executor;
 
 /** The peer at the other end of a connection, as a service sees it. */
@@ -35,6 +35,6 @@ record LinkedCaller(SessionContext session, String site, Site own, MeshRights ri
 
   @Override
   public boolean mayReadQueue(String name) {
-    return name.equals(MeshPeer.QUEUE_PREFIX + site) || rights.mayReadQueue(name);
+    return name.equals(QueueDefinition.MESH_PREFIX + site) || rights.mayReadQueue(name);
   }
 }

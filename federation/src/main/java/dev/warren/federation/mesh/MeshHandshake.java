@@ -125,7 +125,7 @@ final class MeshHandshake {
       QueueDefinition queue =
           QueueDefinition.builtIn(
               vhost,
-              MeshPeer.QUEUE_PREFIX + greeting.from(),
+              QueueDefinition.MESH_PREFIX + greeting.from(),
               QueueDefinition.Role.ORDINARY,
               true,
               null);

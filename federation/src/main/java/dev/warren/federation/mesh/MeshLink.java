@@ -2,7 +2,6 @@ package dev.warren.federation.mesh;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.warren.broker.topology.MeshPeer;
 import dev.warren.broker.topology.Parameter;
 import dev.warren.broker.topology.Refusals;
 import dev.warren.federation.definition.BrokerUri;
@@ -16,6 +15,7 @@ import dev.warren.federation.link.LinkStatus;
 import dev.warren.federation.pump.Progress;
 import dev.warren.federation.pump.Pump;
 import dev.warren.federation.pump.PumpPlan;
+import dev.warren.queues.definition.QueueDefinition;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -44,7 +44,7 @@ record MeshLink(LinkId id, List<BrokerUri> uris, boolean fromParameter, Mesh mes
   }
 
   private static String queueFor(String site) {
-    return MeshPeer.QUEUE_PREFIX + site;
+    return QueueDefinition.MESH_PREFIX + site;
   }
 
   @Override

@@ -36,6 +36,12 @@ public record QueueDefinition(
   /** Each virtual host's queue for messages that would otherwise be lost. */
   public static final String PARKED_QUEUE = "amq.parked";
 
+  /** Begins the name of the queue that holds the events for a mesh peer. */
+  public static final String MESH_PREFIX = "amq.mesh.";
+
+  /** Begins the names of the queues in which a site keeps messages that the primary may lack. */
+  public static final String KEPT_PREFIX = "amq.kept.";
+
   private static final SecureRandom IDS = new SecureRandom();
 
   /**
