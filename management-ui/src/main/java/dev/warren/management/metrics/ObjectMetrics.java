@@ -79,11 +79,13 @@ final class ObjectMetrics {
                 channel));
       }
     }
-    bytes(out.of(connections).map(ConnectionReport::throughput));
-    out.of(connections)
-        .gauge("rabbitmq_connection_channels", "Open channels", each -> each.channels().size());
-    channelCounts(out.of(channels).map(ChannelReport::throughput));
-    channels(out.of(channels).map(List::of));
+    MetricFamilies.Group<ConnectionReport> byConnection = out.of(connections);
+    bytes(byConnection.map(ConnectionReport::throughput));
+    byConnection.gauge(
+        "rabbitmq_connection_channels", "Open channels", each -> each.channels().size());
+    MetricFamilies.Group<ChannelReport> byChannel = out.of(channels);
+    channelCounts(byChannel.map(ChannelReport::throughput));
+    channels(byChannel.map(List::of));
   }
 
   /** A client may have come back from the same port before its old connection is gone. */
