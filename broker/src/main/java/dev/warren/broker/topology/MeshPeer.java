@@ -16,7 +16,6 @@ import java.util.concurrent.ConcurrentHashMap;
  * where its events wait. It is removed with that queue.
  */
 public final class MeshPeer {
-
   /** The subscriptions of one type to one exchange. */
   static final class Filter {
     final Router<BindingTarget> router;

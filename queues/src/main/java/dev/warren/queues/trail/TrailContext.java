@@ -6,6 +6,7 @@ import dev.warren.queues.definition.QueueType;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** What many arrivals have in common: their queue and their source. A page stores it once. */
@@ -38,6 +39,10 @@ public final class TrailContext {
     queue = TrailSource.readText(in);
     encodedSource = ByteBufUtil.getBytes(in);
     source = TrailSource.read(in);
+  }
+
+  static long queueIdIn(Octets encoded) {
+    return ByteBuffer.wrap(encoded.toByteArray()).getLong();
   }
 
   public static TrailContext of(QueueDefinition queue, long vhostId, byte[] stamp) {

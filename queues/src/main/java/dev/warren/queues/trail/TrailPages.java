@@ -81,7 +81,7 @@ public final class TrailPages {
     ByteBuf rows = TrailRows.readRows(in);
     long firstMs = Row.timeMs(rows.getLong(0));
     lastMs = timeMs;
-    contexts.forEach(encoded -> queues.accept(new TrailContext(encoded).queueId));
+    contexts.forEach(encoded -> queues.accept(TrailContext.queueIdIn(encoded)));
     if (unstored.size() > MAX_UNSTORED_BYTES / pageBytes) {
       return;
     }
