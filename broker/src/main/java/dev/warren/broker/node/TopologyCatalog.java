@@ -51,8 +51,13 @@ record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards
   }
 
   @Override
-  public boolean hasVhost(String vhost) {
-    return topology.vhost(vhost) != null;
+  public boolean hasVhost(String name, long id) {
+    return vhost(name, id) != null;
+  }
+
+  private @Nullable VirtualHost vhost(String name, long id) {
+    VirtualHost named = topology.vhost(name);
+    return named != null && named.id() == id ? named : null;
   }
 
   @Override
@@ -61,20 +66,21 @@ record TopologyCatalog(Topology topology, TopologyLog log, ShardDirectory shards
   }
 
   @Override
-  public @Nullable Queue parkedQueue(String name) {
-    VirtualHost vhost = topology.vhost(name);
+  public @Nullable Queue parkedQueue(String name, long vhostId) {
+    VirtualHost vhost = vhost(name, vhostId);
     return vhost == null ? null : vhost.queue(QueueDefinition.PARKED_QUEUE);
   }
 
   @Override
   public Routed route(
       QueueDefinition from,
+      long vhostId,
       String name,
       Address address,
       List<String> keys,
       Content content,
       long nowMs) {
-    VirtualHost vhost = topology.vhost(from.vhost());
+    VirtualHost vhost = vhost(from.vhost(), vhostId);
     Exchange exchange = vhost == null ? null : vhost.exchange(name);
     if (vhost == null || exchange == null) {
       return new Routed(List.of(), null);

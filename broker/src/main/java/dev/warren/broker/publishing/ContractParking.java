@@ -55,10 +55,9 @@ public final class ContractParking {
     FieldTable headers = Objects.requireNonNull(properties.headers()).without(SITE_HEADER);
     FieldValue site = FieldValue.of(mesh == null ? "" : mesh.site());
     FieldTable notes =
-        routed
+        Notes.withVhost(routed, session.vhost.name(), session.vhost.id())
             .without(Notes.MESH)
             .without(Notes.CROSSED)
-            .with(Notes.VHOST, FieldValue.of(session.vhost.name()))
             .with(Notes.PEER, site);
     return new Marked(
         content.withProperties(

@@ -4,7 +4,6 @@ import dev.warren.broker.session.SessionContext;
 import dev.warren.broker.topology.Queue;
 import dev.warren.codec.BasicProperties;
 import dev.warren.codec.FieldTable;
-import dev.warren.codec.FieldValue;
 import dev.warren.codec.Octets;
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.message.Address;
@@ -107,9 +106,7 @@ public final class TrailStamps {
     // Without a queue, nothing else tells the shard whose trail this is.
     return route.targets.length > 0
         ? stamped
-        : stamped
-            .with(Notes.VHOST, FieldValue.of(session.vhost.name()))
-            .with(Notes.VHOST_ID, FieldValue.of(session.vhost.id()));
+        : Notes.withVhost(stamped, session.vhost.name(), session.vhost.id());
   }
 
   /** Enters a message that no queue wants in the trail, at a shard of its virtual host. */

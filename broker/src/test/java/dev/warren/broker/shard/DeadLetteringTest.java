@@ -117,6 +117,36 @@ class DeadLetteringTest {
   }
 
   @Test
+  void aDeadLetterDoesNotReachTheNamesakeOfItsDeletedVirtualHost() {
+    node.declare("dead", HOME, FieldTable.EMPTY);
+    QueueClient work = declare("work", deadLetteringTo("dead"));
+    work.publish(Sample.series(1, 100));
+    work.settle(Outcome.REJECTED, work.takeAll());
+
+    node.replaceVhost();
+    node.declare("dead", HOME, FieldTable.EMPTY);
+    node.runUntilQuiet();
+
+    assertThat(contentOf("dead")).isEmpty();
+    assertThat(node.topology.vhost("/").queue(QueueDefinition.PARKED_QUEUE)).isNull();
+  }
+
+  @Test
+  void theParkedQueueOfANamesakeGetsOnlyItsOwnMessages() {
+    QueueClient work = declare("work", deadLetteringTo("nowhere"));
+    work.publish(Sample.series(3, 100));
+    work.settle(Outcome.REJECTED, work.takeAll());
+
+    node.replaceVhost();
+    work = declare("work", deadLetteringTo("nowhere"));
+    work.publish(Sample.series(1, 100));
+    work.settle(Outcome.REJECTED, work.takeAll());
+    node.runUntilQuiet();
+
+    assertThat(contentOf(QueueDefinition.PARKED_QUEUE)).map(Received::number).containsExactly(0);
+  }
+
+  @Test
   void expiryWaitsWhileTheDiskIsFullAndLosesNothing() throws IOException {
     node.declare("dead", HOME, FieldTable.EMPTY);
     declare("work", deadLetteringTo("dead").put("x-message-ttl", 1_000))

@@ -277,6 +277,12 @@ final class SimulatedNode implements ShardDirectory, TopologyListener, Closeable
     topology.apply(List.of(change));
   }
 
+  /** Deletes the virtual host and creates it again, before any shard can take a step. */
+  void replaceVhost() {
+    topology.apply(
+        List.of(new Change.RemoveVhost(VHOST), new Change.PutVhost(VhostDefinition.named(VHOST))));
+  }
+
   ScrubProgress scrubbed(String shard) {
     return running.get(shard).shard.scrubbed();
   }

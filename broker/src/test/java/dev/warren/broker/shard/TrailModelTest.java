@@ -110,8 +110,7 @@ class TrailModelTest {
     publish(2 * KEYS);
     assertThat(find(0, 10, Long.MAX_VALUE).events()).hasSize(2);
 
-    node.topology.apply(
-        List.of(new Change.RemoveVhost("/"), new Change.PutVhost(VhostDefinition.named("/"))));
+    node.replaceVhost();
     work = new QueueClient(node, node.declare("work", HOME, FieldTable.EMPTY));
     assertThat(find(0, 10, Long.MAX_VALUE).events()).isEmpty();
 

@@ -154,7 +154,7 @@ public final class DeadLetters {
             parks ? TrailStep.PARKED : TrailStep.DROPPED,
             reason);
     if (parks) {
-      parking.park(queue.definition.vhost(), Letter.of(message), Parking.REFUSED);
+      parking.park(queue, Letter.of(message), Parking.REFUSED);
     } else {
       drops.add(reason, 1);
     }
@@ -208,7 +208,7 @@ public final class DeadLetters {
     }
     if (park) {
       deadLettered.add(reason, 1);
-      parking.park(from.definition.vhost(), dead, fault);
+      parking.park(from, dead, fault);
       return TrailStep.PARKED;
     }
     drops.add(reason, 1);
@@ -239,9 +239,9 @@ public final class DeadLetters {
       return;
     }
     if (!queues.isEmpty()) {
-      parking.park(delayQueue.definition.vhost(), letter, Parking.REFUSED);
+      parking.park(delayQueue, letter, Parking.REFUSED);
     } else if (letter.notes().get(Notes.CROSSED) == null) {
-      parking.park(delayQueue.definition.vhost(), toPark, Parking.NO_ROUTE);
+      parking.park(delayQueue, toPark, Parking.NO_ROUTE);
     }
   }
 
@@ -253,6 +253,7 @@ public final class DeadLetters {
     QueueCatalog.Routed routed =
         catalog.route(
             from.definition,
+            from.vhostId,
             exchange,
             letter.address(),
             letter.keys(),
@@ -261,7 +262,7 @@ public final class DeadLetters {
     if (routed.violation() == null) {
       return routed.queues();
     } else if (mayPark(from, true)) {
-      parking.park(from.definition.vhost(), letter, routed.violation());
+      parking.park(from, letter, routed.violation());
     } else {
       drops.add(DropReason.UNROUTABLE, 1);
     }

@@ -7,6 +7,7 @@ import dev.warren.concurrent.Futures;
 import dev.warren.queues.admission.Admission;
 import dev.warren.queues.definition.DeclaredQueue;
 import dev.warren.queues.definition.QueueCatalog;
+import dev.warren.queues.live.LiveQueue;
 import dev.warren.queues.live.StepClock;
 import dev.warren.queues.message.Content;
 import dev.warren.queues.message.DropCounts;
@@ -69,17 +70,19 @@ public final class Parking {
     this.letters = letters;
   }
 
-  void park(String vhost, Letter letter, String reason) {
-    stage(vhost, letter.withHeaders(letter.headers().with(REASON_HEADER, FieldValue.of(reason))));
+  void park(LiveQueue from, Letter letter, String reason) {
+    stage(from, letter.withHeaders(letter.headers().with(REASON_HEADER, FieldValue.of(reason))));
   }
 
-  void park(String vhost, Letter letter, BasicProperties withReason) {
+  void park(LiveQueue from, Letter letter, BasicProperties withReason) {
     Content marked = letter.origin().content().properties(withReason);
-    stage(vhost, new Letter(letter.address(), marked, letter.notes(), letter.origin()));
+    stage(from, new Letter(letter.address(), marked, letter.notes(), letter.origin()));
   }
 
-  private void stage(String vhost, Letter marked) {
-    stage(marked.noting(Notes.VHOST, FieldValue.of(vhost)).toMessage(clock.nowMs()));
+  private void stage(LiveQueue from, Letter marked) {
+    FieldTable notes = Notes.withVhost(marked.notes(), from.definition.vhost(), from.vhostId);
+    Letter noted = new Letter(marked.address(), marked.content(), notes, marked.origin());
+    stage(noted.toMessage(clock.nowMs()));
   }
 
   /**
@@ -130,9 +133,11 @@ public final class Parking {
   }
 
   private void move(Entry entry, Message message, LetterSender.Refusals refusals) {
-    String name = Objects.requireNonNull(message.notes().text(Notes.VHOST));
-    DeclaredQueue parked = catalog.parkedQueue(name);
-    if (parked == null && catalog.hasVhost(name)) {
+    FieldTable notes = message.notes();
+    String name = Objects.requireNonNull(notes.text(Notes.VHOST));
+    long id = Notes.vhostId(notes);
+    DeclaredQueue parked = catalog.parkedQueue(name, id);
+    if (parked == null && catalog.hasVhost(name, id)) {
       declare(name);
       return;
     }

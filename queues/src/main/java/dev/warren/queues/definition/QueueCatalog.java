@@ -25,7 +25,8 @@ public interface QueueCatalog {
 
   Collection<? extends DeclaredQueue> queues();
 
-  boolean hasVhost(String vhost);
+  /** The id tells it from a later virtual host of the same name. */
+  boolean hasVhost(String name, long id);
 
   TrailLimits trailLimits();
 
@@ -35,7 +36,7 @@ public interface QueueCatalog {
   /** Whether it is passive because it follows another site, and not for a switchover. */
   boolean isStandby();
 
-  @Nullable DeclaredQueue parkedQueue(String vhost);
+  @Nullable DeclaredQueue parkedQueue(String vhost, long vhostId);
 
   /**
    * Routes a dead letter or a delayed message through an exchange of its queue's virtual host.
@@ -44,6 +45,7 @@ public interface QueueCatalog {
    */
   Routed route(
       QueueDefinition from,
+      long vhostId,
       String exchange,
       Address address,
       List<String> keys,

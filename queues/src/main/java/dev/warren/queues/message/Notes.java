@@ -49,10 +49,10 @@ public final class Notes {
   /** On a letter without content: the transaction whose prepared settlements take effect. */
   public static final String COMMITTED = "committed";
 
-  /** On the way to being parked: its virtual host. */
+  /** On the way to being parked, or on an event that no queue wants: its virtual host. */
   public static final String VHOST = "vhost";
 
-  /** On an event that no queue wants: the id of its virtual host, for the trail. */
+  /** With {@link #VHOST}: the id that tells it from a later one of the same name. */
   public static final String VHOST_ID = "vhost-id";
 
   /** On the way to a queue's new shard: its deadline and failed deliveries. */
@@ -85,6 +85,15 @@ public final class Notes {
   public static final String DEATHS = "deaths";
 
   private Notes() {}
+
+  public static FieldTable withVhost(FieldTable notes, String name, long id) {
+    return notes.with(VHOST, FieldValue.of(name)).with(VHOST_ID, FieldValue.of(id));
+  }
+
+  /** Format version 1 has no such note, and its virtual hosts have the id 0. */
+  public static long vhostId(FieldTable notes) {
+    return Objects.requireNonNullElse(notes.number(VHOST_ID), 0L);
+  }
 
   public static long failures(FieldTable notes) {
     return Objects.requireNonNullElse(notes.number(FAILURES), 0L);

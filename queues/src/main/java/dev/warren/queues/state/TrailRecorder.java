@@ -91,9 +91,8 @@ public final class TrailRecorder {
     byte[] stamp = message.stamp();
     FieldTable notes = stamp == null ? FieldTable.EMPTY : message.notes();
     String vhost = notes.text(Notes.VHOST);
-    Long vhostId = notes.number(Notes.VHOST_ID);
-    if (stamp != null && vhost != null && vhostId != null) {
-      TrailContext context = TrailContext.unrouted(vhostId, vhost, stamp);
+    if (stamp != null && vhost != null) {
+      TrailContext context = TrailContext.unrouted(Notes.vhostId(notes), vhost, stamp);
       rows.addArrival(context, stamp, NO_ID, TrailStep.DROPPED, DropReason.UNROUTABLE, nowMs);
       flushIfFull();
     }
