@@ -30,8 +30,28 @@ final class Input {
     this.frameMax = frameMax;
   }
 
+  /**
+   * Returns a buffer to read this many bytes into. It has room in front for an unfinished frame, so
+   * that {@link #add} need not copy the whole read to finish that frame.
+   */
+  ByteBuf bufferForRead(int readBytes) {
+    int room = waitingBytes() <= readBytes ? waitingBytes() : 0;
+    return allocator.ioBuffer(room + readBytes).setIndex(room, room);
+  }
+
   void add(ByteBuf arrived) {
-    bytes = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(allocator, bytes, arrived);
+    int waiting = waitingBytes();
+    int start = arrived.readerIndex() - waiting;
+    if (waiting > 0 && start >= 0 && waiting <= arrived.readableBytes()) {
+      replaceWith(arrived.setBytes(start, bytes, waiting).readerIndex(start));
+    } else {
+      bytes = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(allocator, bytes, arrived);
+    }
+  }
+
+  private void replaceWith(ByteBuf others) {
+    bytes.release();
+    bytes = others;
   }
 
   int waitingBytes() {
@@ -102,14 +122,13 @@ final class Input {
     if (!bytes.isReadable()) {
       discard();
     } else if (bytes.readerIndex() > bytes.readableBytes()) {
-      bytes.discardReadBytes();
+      replaceWith(allocator.ioBuffer(waitingBytes()).writeBytes(bytes));
     }
     counted.set(bytes.capacity());
   }
 
   void discard() {
-    bytes.release();
-    bytes = Unpooled.EMPTY_BUFFER;
+    replaceWith(Unpooled.EMPTY_BUFFER);
     counted.set(0);
   }
 }

@@ -13,13 +13,21 @@ import io.netty.channel.RecvByteBufAllocator;
 final class ReadSizes implements RecvByteBufAllocator {
   private static final int FIRST_BYTES = 2048;
   private static final int TIGHT_BYTES = 16 << 10;
-  private static final int MAX_BYTES = 256 << 10;
 
-  private final BufferShare inputShare;
+  /**
+   * Smaller reads leave a flooded socket nearly full, and then each of them has to reopen the
+   * sender's window.
+   */
+  private static final int MAX_BYTES = 1 << 20;
+
+  /** After this many, the loop's other sockets have their turn. */
+  private static final int READS_PER_TURN = 4;
+
+  private final Input input;
   private int maxBytes = FIRST_BYTES;
 
-  ReadSizes(BufferShare inputShare) {
-    this.inputShare = inputShare;
+  ReadSizes(Input input) {
+    this.input = input;
   }
 
   void letGrow() {
@@ -30,11 +38,11 @@ final class ReadSizes implements RecvByteBufAllocator {
   @SuppressWarnings("deprecation") // Netty's only way to wrap a handle is with the older interface.
   public Handle newHandle() {
     var adaptive = new AdaptiveRecvByteBufAllocator(256, FIRST_BYTES, MAX_BYTES);
-    return new DelegatingHandle(adaptive.maxMessagesPerRead(16).newHandle()) {
+    return new DelegatingHandle(adaptive.maxMessagesPerRead(READS_PER_TURN).newHandle()) {
       @Override
-      public ByteBuf allocate(ByteBufAllocator allocator) {
+      public ByteBuf allocate(ByteBufAllocator unused) {
         int bytes = Math.min(guess(), maxBytes);
-        return allocator.ioBuffer(inputShare.isExceeded() ? Math.min(bytes, TIGHT_BYTES) : bytes);
+        return input.bufferForRead(input.isMemoryTight() ? Math.min(bytes, TIGHT_BYTES) : bytes);
       }
     };
   }

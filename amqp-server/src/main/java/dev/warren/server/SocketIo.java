@@ -89,7 +89,7 @@ final class SocketIo extends ChannelInboundHandlerAdapter {
     this.input = new Input(context.alloc(), server.inputShare, FIRST_FRAME_MAX);
     this.output = new Output(context, server.outputShare);
     this.polling = BusyPolling.of(loop());
-    this.readSizes = new ReadSizes(server.inputShare);
+    this.readSizes = new ReadSizes(input);
     context
         .channel()
         .config()

@@ -10,6 +10,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
@@ -48,6 +49,41 @@ class InputTest {
     }
   }
 
+  @Property(seed = "1", tries = 200)
+  void findsTheSameFramesInReadsOfAnySize(@ForAll long seed) {
+    Random random = new Random(seed);
+    List<Frame> frames = new ArrayList<>();
+    for (int number = 0; number < 50; number++) {
+      frames.add(Frame.body(number, "ab".repeat(random.nextInt(FRAME_MAX / 2))));
+    }
+    ByteBuf socket = Frame.encode(frames);
+    List<ByteBuf> reads = new ArrayList<>();
+    List<Frame> found = new ArrayList<>();
+    while (socket.isReadable()) {
+      int asked = 1 + random.nextInt(4 * FRAME_MAX);
+      ByteBuf read = input.bufferForRead(asked);
+      assertThat(read.writableBytes()).isEqualTo(asked);
+      reads.add(read);
+      int given = Math.min(1 + random.nextInt(asked), socket.readableBytes());
+      found.addAll(feed(read.writeBytes(socket, given)));
+    }
+    assertThat(found).isEqualTo(frames);
+    assertThat(reads).allMatch(read -> read.refCnt() == 0);
+  }
+
+  @Test
+  void finishesAFrameInTheNextReadAndKeepsOnlyWhatIsLeftOfThat() {
+    ByteBuf socket = Frame.encode(Collections.nCopies(100, Frame.body(1, "ab")));
+    feed(input.bufferForRead(15).writeBytes(socket, 15));
+
+    ByteBuf read = input.bufferForRead(900).writeBytes(socket, 900);
+    input.add(read);
+    assertThat(input.bytes).isSameAs(read);
+
+    assertThat(takeFrames()).hasSize(90);
+    assertThat(input.bytes.capacity()).isEqualTo(5);
+  }
+
   @Test
   void refusesAnOversizedFrameBeforeItsPayloadArrives() {
     ByteBuf prefix = Unpooled.buffer().writeByte(Frames.BODY).writeShort(1).writeInt(FRAME_MAX + 1);
@@ -82,6 +118,10 @@ class InputTest {
 
   private List<Frame> feed(ByteBuf bytes) {
     input.add(bytes);
+    return takeFrames();
+  }
+
+  private List<Frame> takeFrames() {
     List<Frame> found = new ArrayList<>();
     while (input.peek()) {
       found.add(Frame.of(input.type, input.channel, input.payload()));
