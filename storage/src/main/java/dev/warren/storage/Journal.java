@@ -220,6 +220,7 @@ public final class Journal implements Closeable {
 
   public void endGroup() {
     writer.end(false);
+    segments.forgetVerified();
   }
 
   /** Returns the sequence of the last record known to be durable. Any thread may call it. */

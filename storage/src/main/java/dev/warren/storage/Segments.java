@@ -37,6 +37,7 @@ public final class Segments {
   private final OpenRecord open;
 
   private final Blocks blocks = new Blocks();
+  private final VerifiedBlocks justVerified = new VerifiedBlocks();
   private @Nullable Segment recent;
   private int keptFrom = Integer.MAX_VALUE;
 
@@ -55,14 +56,20 @@ public final class Segments {
 
   /**
    * As {@link #bytes}, after checking the block at this position. One in the open record needs no
-   * check, since it has not left memory.
+   * check, since it has not left memory. Nor does one that has passed since the last group ended.
    */
   public ByteBuf verified(long position) {
     ByteBuf bytes = bytes(position);
-    if (!open.holds(position)) {
+    if (!open.holds(position) && !justVerified.contains(position)) {
       check(bytes, Position.offset(position), position);
+      justVerified.add(position);
     }
     return bytes;
+  }
+
+  /** Has every block checked anew, since its page may be read from the disk again. */
+  void forgetVerified() {
+    justVerified.clear();
   }
 
   private void check(ByteBuf bytes, int block, long position) {

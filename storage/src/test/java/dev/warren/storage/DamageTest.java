@@ -129,6 +129,20 @@ class DamageTest {
   }
 
   @Test
+  void aBlockThatHasPassedIsCheckedAgainInTheNextGroup() throws IOException {
+    try (Notebook notebook = new Notebook(directory)) {
+      long block = JournalTest.writeBlock(notebook.journal, "a message");
+      notebook.journal.endGroup();
+      notebook.journal.segments().verified(block);
+
+      files.flip(block + Blocks.HEADER_BYTES);
+      notebook.journal.endGroup();
+      assertThatThrownBy(() -> notebook.journal.segments().verified(block))
+          .isInstanceOf(DamagedJournalException.class);
+    }
+  }
+
+  @Test
   void aBadOrMissingCheckpointIsReported() throws IOException {
     Path checkpoint = Checkpoint.file(directory);
     for (int at = 0; at < Files.size(checkpoint); at++) {
