@@ -56,14 +56,23 @@ public final class Segments {
 
   /**
    * As {@link #bytes}, after checking the block at this position. One in the open record needs no
-   * check, since it has not left memory. Nor does one that has passed since the last group ended.
+   * check, since it has not left memory.
    */
   public ByteBuf verified(long position) {
     ByteBuf bytes = bytes(position);
-    if (!open.holds(position) && !justVerified.contains(position)) {
+    if (!open.holds(position)) {
       check(bytes, Position.offset(position), position);
-      justVerified.add(position);
     }
+    return bytes;
+  }
+
+  /** As {@link #verified}, but a block that has passed is trusted until the open group ends. */
+  public ByteBuf verifiedInGroup(long position) {
+    if (justVerified.contains(position)) {
+      return bytes(position);
+    }
+    ByteBuf bytes = verified(position);
+    justVerified.add(position);
     return bytes;
   }
 

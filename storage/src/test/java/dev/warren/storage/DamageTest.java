@@ -133,11 +133,14 @@ class DamageTest {
     try (Notebook notebook = new Notebook(directory)) {
       long block = JournalTest.writeBlock(notebook.journal, "a message");
       notebook.journal.endGroup();
-      notebook.journal.segments().verified(block);
+      Segments segments = notebook.journal.segments();
+      segments.verifiedInGroup(block);
 
       files.flip(block + Blocks.HEADER_BYTES);
+      assertThatThrownBy(() -> segments.verified(block))
+          .isInstanceOf(DamagedJournalException.class);
       notebook.journal.endGroup();
-      assertThatThrownBy(() -> notebook.journal.segments().verified(block))
+      assertThatThrownBy(() -> segments.verifiedInGroup(block))
           .isInstanceOf(DamagedJournalException.class);
     }
   }

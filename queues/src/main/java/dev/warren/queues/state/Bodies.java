@@ -86,7 +86,7 @@ final class Bodies {
     if (copy != null) {
       return new Message(copy, 0, null);
     }
-    ByteBuf bytes = segments.verified(position);
+    ByteBuf bytes = segments.verifiedInGroup(position);
     if (entry.bodySize() <= Message.CHUNK_BYTES) {
       return new Message(bytes, Position.offset(position), null);
     }
