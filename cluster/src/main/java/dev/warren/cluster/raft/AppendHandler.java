@@ -61,6 +61,7 @@ final class AppendHandler {
             Objects.requireNonNullElse(matches, raft.committed()),
             flow,
             append.sentNs(),
+            append.deliveryLeaseNs(),
             matches == null,
             refusedBytes > 0)
         .write(frame);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides when a replica may campaign or vote. After hearing from its leader, a follower promises
  * to elect nobody else for a while, and the leader's lease depends on that. The promise holds
- * across a restart, and ends early only if the leader is known to be dead.
+ * across a restart. If the leader seems dead, it ends with the shorter {@link DeliveryLease}.
  */
 final class Elections {
   /**
@@ -23,6 +23,7 @@ final class Elections {
   private @Nullable String dead;
   private long heardAtNs;
   private long promisedUntilNs;
+  private long deliveryLeaseUntilNs;
   private long campaignsFromNs;
 
   /** The node's last run may have made a promise just before this one began. */
@@ -30,12 +31,14 @@ final class Elections {
     this.group = group;
     heardAtNs = startedAtNs - LATELY_NS;
     promisedUntilNs = startedAtNs + LogShipper.PROMISE_NS;
+    deliveryLeaseUntilNs = promisedUntilNs;
     campaignsFromNs = startedAtNs;
   }
 
   /** Lifts the promise for a replica that has never known a leader. */
   void startNewGroup() {
     promisedUntilNs = now();
+    deliveryLeaseUntilNs = promisedUntilNs;
     campaignsFromNs =
         now()
             + (group.files().definition().founders().indexOf(group.self()) == 0
@@ -43,11 +46,14 @@ final class Elections {
                 : FIRST_ELECTION_DELAY_NS);
   }
 
-  void heardFrom(String peer) {
+  void heardFrom(String peer, long deliveryLeaseNs) {
     leader = peer;
     dead = null;
     heardAtNs = now();
     promisedUntilNs = heardAtNs + LogShipper.PROMISE_NS;
+    // A sixteenth more allows for clock drift.
+    long untilNs = heardAtNs + deliveryLeaseNs + deliveryLeaseNs / 16;
+    deliveryLeaseUntilNs += Math.max(0, untilNs - deliveryLeaseUntilNs);
     campaignsFromNs = heardAtNs;
   }
 
@@ -55,7 +61,7 @@ final class Elections {
     return now() - heardAtNs < LATELY_NS;
   }
 
-  /** Returns true, once, if {@code node} was the leader and its process has certainly gone. */
+  /** Returns true, once, if {@code node} was the leader and its process seems to have gone. */
   boolean leaderHasDied(String node) {
     boolean died =
         leader != null
@@ -65,9 +71,13 @@ final class Elections {
     if (died) {
       dead = leader;
       leader = null;
-      promisedUntilNs = now();
+      promisedUntilNs = deliveryLeaseUntilNs;
     }
     return died;
+  }
+
+  long promiseLeftNs() {
+    return Math.max(0, promisedUntilNs - now());
   }
 
   boolean isLeaderDead(@Nullable String peer) {

@@ -26,7 +26,7 @@ final class LogShipper {
   static final long PROMISE_NS = TimeUnit.MILLISECONDS.toNanos(800);
 
   /** This is shorter than the promise, to allow for clock drift. */
-  private static final long LEASE_NS = TimeUnit.MILLISECONDS.toNanos(750);
+  static final long LEASE_NS = TimeUnit.MILLISECONDS.toNanos(750);
 
   private static final long RESPONSIVE_NS = TimeUnit.SECONDS.toNanos(2);
   private static final long CAUGHT_UP_BYTES = 4 << 20;
@@ -51,6 +51,8 @@ final class LogShipper {
   }
 
   private static final class Follower {
+    final DeliveryLease deliveryLease;
+
     /** The follower's match index, which is negative until it has answered. */
     long matches = -1;
 
@@ -65,6 +67,10 @@ final class LogShipper {
 
     /** When it was told to quiesce, if it has been told nothing else since. */
     @Nullable Long quiesceSentNs;
+
+    Follower(long nowNs) {
+      deliveryLease = new DeliveryLease(nowNs);
+    }
 
     boolean isQuiescent() {
       return quiesceSentNs != null && answeredSentNs != null && answeredSentNs - quiesceSentNs >= 0;
@@ -82,6 +88,7 @@ final class LogShipper {
   private final Map<String, Follower> byPeer = new TreeMap<>();
   private GroupMembers members;
   private long leaseUntilNs;
+  private long deliversUntilNs;
 
   LogShipper(Group group, RaftLog log, RaftDriver raft, GroupMembers members, boolean delays) {
     this.self = group.self();
@@ -94,6 +101,7 @@ final class LogShipper {
     this.delays = delays;
     this.network = group.network();
     leaseUntilNs = platform.nanoTime();
+    deliversUntilNs = leaseUntilNs;
   }
 
   void setMembers(GroupMembers now) {
@@ -103,7 +111,7 @@ final class LogShipper {
   }
 
   private Follower of(String peer) {
-    return byPeer.computeIfAbsent(peer, first -> new Follower());
+    return byPeer.computeIfAbsent(peer, first -> new Follower(platform.nanoTime()));
   }
 
   void send(String peer, AppendEntriesRequest asked) {
@@ -188,7 +196,10 @@ final class LogShipper {
 
   private void transmit(String peer, Follower follower) {
     follower.delayedUntilNs = null;
-    Request request = follower.request;
+    transmit(peer, follower, follower.request);
+  }
+
+  private void transmit(String peer, Follower follower, @Nullable Request request) {
     NodeLink link = linkSet.toPeer(peer);
     if (request == null || link == null) {
       return;
@@ -218,6 +229,7 @@ final class LogShipper {
             raft.committed(),
             request.flow,
             nowNs,
+            follower.deliveryLease.ask(nowNs),
             minMatchIndex(),
             raft.lastIndex(),
             wanted < previous,
@@ -251,6 +263,7 @@ final class LogShipper {
     follower.matches = answer.mismatch() ? answer.matches() : Math.max(before, answer.matches());
     follower.diskFull = answer.diskFull();
     follower.answeredSentNs = answer.sentNs();
+    follower.deliveryLease.granted(answer.sentNs(), answer.deliveryLeaseNs(), platform.nanoTime());
     if (follower.entriesSentNs != null && answer.sentNs() - follower.entriesSentNs >= 0) {
       follower.roundNs += (platform.nanoTime() - follower.entriesSentNs - follower.roundNs) / 8;
       follower.entriesSentNs = null;
@@ -324,6 +337,27 @@ final class LogShipper {
             follower ->
                 follower.answeredSentNs == null ? -LEASE_NS : follower.answeredSentNs - nowNs);
     leaseUntilNs = nowNs - ageNs + LEASE_NS;
+    deliversUntilNs =
+        nowNs + reachedByMajority(LEASE_NS, follower -> follower.deliveryLease.leftNs(nowNs));
+  }
+
+  boolean holdsDeliveryLease() {
+    return members.majority() == 1 || platform.nanoTime() - deliversUntilNs < 0;
+  }
+
+  /** Sends each voter that owes no answer a request, which renews the delivery lease. */
+  void askForDeliveryLease() {
+    for (String voter : members.voters()) {
+      Follower follower = byPeer.get(voter);
+      if (follower == null || voter.equals(self) || follower.deliveryLease.isAsked()) {
+        continue;
+      }
+      if (follower.delayedUntilNs != null) {
+        transmit(voter, follower);
+      } else if (follower.matches >= log.baseIndex()) {
+        transmit(voter, follower, new Request(follower.matches, follower.matches, 0, true));
+      }
+    }
   }
 
   /**

@@ -52,7 +52,6 @@ public final class OpenReplica implements CommitLog {
   private final ReplicatedState machine;
   private final Latency commits;
   private final Consumer<OpenReplica> send;
-  private final PauseGuard pauses;
   private GroupMembers members;
   private int electedIn;
   private boolean leads;
@@ -64,27 +63,25 @@ public final class OpenReplica implements CommitLog {
   private long handOverUntilNs;
   private boolean transferring;
   private boolean leaseAwaited;
+  private boolean deliveryWaits;
 
   /**
    * Recovers the state machine up to what the log itself shows to be committed.
    *
    * @param send sends MicroRaft's outgoing messages
-   * @param wake asks for another step
    */
   OpenReplica(
       Group group,
       RaftLog log,
       ReplicatedState machine,
       Latency commits,
-      Consumer<OpenReplica> send,
-      Runnable wake)
+      Consumer<OpenReplica> send)
       throws IOException {
     this.group = group;
     this.log = log;
     this.machine = machine;
     this.commits = commits;
     this.send = send;
-    pauses = new PauseGuard(group.platform()::nanoTime, group.linkSet().loop(), wake);
     applier = new Applier(log, machine);
     machine.open(log.journal, this, applier.index());
     applyUpTo(log.knownCommitted());
@@ -138,12 +135,15 @@ public final class OpenReplica implements CommitLog {
       submittedAtNs = null;
     }
     keepLog();
+    deliveryWaits = false;
     long waitNs = TimeUnit.MILLISECONDS.toNanos(Math.max(0, machine.step()));
-    pauses.endStep();
     if (unsubmittedSinceNs != null && raft.isIdle()) {
       waitNs = Math.min(waitNs, Math.max(0, unsubmittedSinceNs + UNAWAITED_NS - nowNs));
     }
     if (shipper != null) {
+      if (deliveryWaits) {
+        shipper.askForDeliveryLease();
+      }
       waitNs = Math.min(waitNs, shipper.sendDelayed());
     }
     boolean goesOn = successor == null || goOnHandingOver(successor, nowNs);
@@ -266,7 +266,8 @@ public final class OpenReplica implements CommitLog {
 
   @Override
   public boolean mayDeliver() {
-    return holdsLease() && pauses.isCurrent();
+    deliveryWaits = shipper != null && !shipper.holdsDeliveryLease();
+    return holdsLease() && !deliveryWaits;
   }
 
   /**
@@ -280,7 +281,11 @@ public final class OpenReplica implements CommitLog {
           && quiescedOn.peer().peerId().equals(raft.leader())
           && group.network().hearsFrom(quiescedOn.peer().name());
     }
-    return leads() && raft.isIdle() && (!leaseAwaited || holdsLease()) && shipper.allQuiescent();
+    return leads()
+        && raft.isIdle()
+        && !deliveryWaits
+        && (!leaseAwaited || holdsLease())
+        && shipper.allQuiescent();
   }
 
   @Override

@@ -38,6 +38,7 @@ final class RaftFrames {
    * @param flow MicroRaft's number for the request, or zero if it waits for no answer
    * @param sentNs by the leader's clock. The answer repeats it, and the leader's lease runs from
    *     then
+   * @param deliveryLeaseNs the duration of the {@link DeliveryLease}, which the answer repeats too
    * @param minMatchIndex every member has the log up to this index
    * @param logBegins whether the leader keeps no entry before {@code previous}
    * @param quiesce whether the follower has everything, so that heartbeats may stop
@@ -48,13 +49,15 @@ final class RaftFrames {
       long committed,
       long flow,
       long sentNs,
+      long deliveryLeaseNs,
       long minMatchIndex,
       long leadersLast,
       boolean logBegins,
       boolean quiesce) {
     void write(ByteBuf out) {
       previous.write(out.writeInt(term)).writeLong(committed).writeLong(flow).writeLong(sentNs);
-      out.writeLong(minMatchIndex)
+      out.writeLong(deliveryLeaseNs)
+          .writeLong(minMatchIndex)
           .writeLong(leadersLast)
           .writeBoolean(logBegins)
           .writeBoolean(quiesce);
@@ -64,6 +67,7 @@ final class RaftFrames {
       return new Append(
           in.readInt(),
           EntryId.read(in),
+          in.readLong(),
           in.readLong(),
           in.readLong(),
           in.readLong(),
@@ -83,12 +87,19 @@ final class RaftFrames {
    * @param diskFull whether it has no room for the next entry
    */
   record Appended(
-      int term, long matches, long flow, long sentNs, boolean mismatch, boolean diskFull) {
+      int term,
+      long matches,
+      long flow,
+      long sentNs,
+      long deliveryLeaseNs,
+      boolean mismatch,
+      boolean diskFull) {
     void write(ByteBuf out) {
       out.writeInt(term)
           .writeLong(matches)
           .writeLong(flow)
           .writeLong(sentNs)
+          .writeLong(deliveryLeaseNs)
           .writeBoolean(mismatch)
           .writeBoolean(diskFull);
     }
@@ -96,6 +107,7 @@ final class RaftFrames {
     static Appended read(ByteBuf in) {
       return new Appended(
           in.readInt(),
+          in.readLong(),
           in.readLong(),
           in.readLong(),
           in.readLong(),

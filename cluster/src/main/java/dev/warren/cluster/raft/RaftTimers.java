@@ -60,20 +60,21 @@ final class RaftTimers extends Clock {
   }
 
   /**
-   * Times the leader out at once, and retries failed elections quickly for a while.
+   * Times the leader out, and retries failed elections quickly for a while.
    *
+   * @param afterNs how long no election may begin
    * @param rank differs between peers, so that they campaign one after another
    */
-  void expediteElection(int rank, long forMs) {
+  void expediteElection(long afterNs, int rank, long forMs) {
     raftNs += TimeUnit.SECONDS.toNanos(SILENCE_SECONDS);
-    long nowNs = platform.nanoTime();
-    expeditedUntilNs = nowNs + forMs * NANOS_PER_MS;
+    long fromNs = platform.nanoTime() + afterNs;
+    expeditedUntilNs = fromNs + forMs * NANOS_PER_MS;
     List<Timer> pending = List.copyOf(timers);
     timers.clear();
     pending.forEach(
         timer ->
             timers.add(
-                new Timer(nowNs + rank * EXPEDITED_MS * NANOS_PER_MS, timer.order, timer.task)));
+                new Timer(fromNs + rank * EXPEDITED_MS * NANOS_PER_MS, timer.order, timer.task)));
   }
 
   void stopExpediting() {

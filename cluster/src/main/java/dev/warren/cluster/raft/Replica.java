@@ -120,11 +120,11 @@ public final class Replica implements LinkSet.Listener {
       repair = new LogRepair(group);
     }
     transport.journalOpened();
-    OpenReplica opened = new OpenReplica(group, log, machine, commits, transport::send, this::wake);
+    OpenReplica opened = new OpenReplica(group, log, machine, commits, transport::send);
     open = opened;
     if (opened.raft.term() == 0) {
       elections.startNewGroup();
-      opened.raft.timers.expediteElection(0, EXPEDITE_NEW_GROUP_MS);
+      opened.raft.timers.expediteElection(0, 0, EXPEDITE_NEW_GROUP_MS);
     }
     wake();
   }
@@ -305,7 +305,7 @@ public final class Replica implements LinkSet.Listener {
     wake();
   }
 
-  /** Starts an election at once if the leader's port refuses and its link has closed. */
+  /** Hastens an election if the leader's port refuses and its link has closed. */
   @Override
   public void refused(String node) {
     // A leader has last heard from its predecessor, whose death is no reason to step down.
@@ -315,7 +315,9 @@ public final class Replica implements LinkSet.Listener {
               .filter(voter -> !Member.nameOf(voter).equals(node))
               .toList();
       open.raft.timers.expediteElection(
-          Math.max(0, others.indexOf(group.self())), EXPEDITE_AFTER_DEATH_MS);
+          elections.promiseLeftNs(),
+          Math.max(0, others.indexOf(group.self())),
+          EXPEDITE_AFTER_DEATH_MS);
       wake();
     }
   }

@@ -4,6 +4,7 @@ import dev.warren.broker.node.NodeRuntime;
 import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Topology;
 import dev.warren.cluster.net.Loop;
+import dev.warren.cluster.raft.Replica;
 import dev.warren.codec.FieldTable;
 import dev.warren.queues.Sample;
 import dev.warren.queues.definition.QueueDefinition;
@@ -17,6 +18,7 @@ import dev.warren.queues.request.Request;
 import dev.warren.queues.trail.Trail;
 import dev.warren.queues.trail.TrailQuery;
 import dev.warren.storage.Blocks;
+import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -27,7 +29,9 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 
 /** A session that publishes to every queue and consumes from it. It dies with its node. */
 final class Client {
@@ -57,6 +61,7 @@ final class Client {
   private final Loop loop;
   private final NodeRuntime runtime;
   private final Topology topology;
+  private final Supplier<Map<String, Replica>> replicas;
   private final List<Use> uses = Simulation.QUEUE_IDS.stream().map(Use::new).toList();
   private final Map<String, ShardLink> links = new HashMap<>();
   private final Map<Integer, Use> consumers = new HashMap<>();
@@ -67,7 +72,13 @@ final class Client {
   private long lastTicket;
   private int receipts;
 
-  Client(Simulation simulation, SimulatedProcess process, NodeRuntime runtime, Topology topology) {
+  Client(
+      Simulation simulation,
+      SimulatedProcess process,
+      NodeRuntime runtime,
+      Topology topology,
+      Supplier<Map<String, Replica>> replicas) {
+    this.replicas = replicas;
     this.simulation = simulation;
     this.runtime = runtime;
     this.topology = topology;
@@ -87,11 +98,17 @@ final class Client {
           subscribe(use, queue.definition());
         }
         if (simulation.isLoaded() && asked.size() < MAX_UNANSWERED && random.nextBoolean()) {
-          publish(use, queue.definition());
+          publish(use, queue.definition(), () -> 1 + random.nextInt(5));
         }
       }
     }
     settle(simulation.isLoaded() ? random.nextInt(held.size() + 1) : held.size());
+  }
+
+  /** Publishes this many messages to the first queue, in one batch. */
+  void flood(int messages) {
+    Use use = uses.get(0);
+    publish(use, topology.queue(use.queueId).definition(), () -> messages);
   }
 
   private void subscribe(Use use, QueueDefinition queue) {
@@ -105,7 +122,7 @@ final class Client {
             answer -> use.consumes &= answer instanceof Event.Status);
   }
 
-  private void publish(Use use, QueueDefinition queue) {
+  private void publish(Use use, QueueDefinition queue, IntSupplier messages) {
     String shard = queue.intakeShard();
     // As a session does, it changes shards only behind a barrier and its earlier receipts.
     if (use.awaitsBarrier || (use.publishingTo == null && use.awaitedReceipts > 0)) {
@@ -123,7 +140,7 @@ final class Client {
     use.awaitedReceipts++;
     PublishBatch batch = new PublishBatch(0);
     List<Integer> numbers = new ArrayList<>();
-    for (int left = 1 + random.nextInt(5); left > 0; left--) {
+    for (int left = messages.getAsInt(); left > 0; left--) {
       int number = model.published(use);
       Sample sample = Sample.persistent(number, Sample.SMALLEST + random.nextInt(9_000));
       long[] queueIds = {use.queueId};
@@ -230,12 +247,23 @@ final class Client {
     public void post(List<Event> events) {
       long postedNs = simulation.scheduler.nowNs();
       for (Event event : events) {
+        if (event instanceof Event.Deliveries deliveries) {
+          checkOwnLeader(deliveries, postedNs);
+        }
         if (noAck && event instanceof Event.Deliveries deliveries) {
           // Once it is at the client's node, it may be lost with that node.
           deliveries.list().forEach(each -> model.acknowledged(Sample.numberOf(each.message())));
         }
       }
       loop.execute(() -> events.forEach(event -> take(event, postedNs)));
+    }
+
+    private void checkOwnLeader(Event.Deliveries deliveries, long nowNs) {
+      Replica own = replicas.get().get(shard);
+      ByteBuf first = deliveries.list().get(0).message().bytes();
+      if (own != null && own.isLeader() && simulation.network.originNs(first) == nowNs) {
+        model.deliveredAs(shard, own.leader());
+      }
     }
 
     private void take(Event event, long postedNs) {

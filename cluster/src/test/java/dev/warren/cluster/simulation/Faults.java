@@ -18,6 +18,7 @@ final class Faults {
     ISOLATE,
     RESET,
     REFUSE,
+    REFUSE_UNNOTICED,
     FREEZE,
     FREEZE_AND_WAKE_ALONE,
     FREEZE_AND_REFUSE,
@@ -89,6 +90,13 @@ final class Faults {
       case ISOLATE -> others.forEach(each -> cut(node, each, untilNs));
       case RESET -> network.reset(node.name, other.name, 2);
       case REFUSE -> others.forEach(each -> refuse(node, each, untilNs));
+      case REFUSE_UNNOTICED -> {
+        // The others take it for dead, while it runs on and believes its links to be open.
+        for (Node each : others) {
+          network.route(each.name, node.name).refusingUntilNs = untilNs;
+          network.resetAt(each.name, node.name);
+        }
+      }
       case FREEZE -> node.freeze(forNs);
       case FREEZE_AND_WAKE_ALONE -> {
         node.freeze(forNs);

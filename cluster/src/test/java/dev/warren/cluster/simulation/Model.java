@@ -189,6 +189,18 @@ final class Model {
     }
   }
 
+  /** A leader has delivered from its own state, which it may not do once it has a successor. */
+  void deliveredAs(String group, Replica.Leader leader) {
+    leaders.forEach(
+        (term, node) -> {
+          if (term.group.equals(group) && term.number > leader.term()) {
+            throw new AssertionError(
+                "%s delivers from %s, which %s has taken over"
+                    .formatted(leader.node(), group, node));
+          }
+        });
+  }
+
   /** The messages that were confirmed, and that no consumer has acknowledged. */
   Set<Integer> owed() {
     return owed;

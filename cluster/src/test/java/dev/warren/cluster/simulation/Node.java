@@ -99,7 +99,10 @@ final class Node {
               simulation.optionsOf(name), resources, simulation.origin, process, SIZES);
       member
           .start()
-          .thenRun(() -> client = new Client(simulation, process, member.runtime(), topology))
+          .thenRun(
+              () ->
+                  client =
+                      new Client(simulation, process, member.runtime(), topology, member::replicas))
           .thenRun(
               () -> {
                 if (simulation.erases) {

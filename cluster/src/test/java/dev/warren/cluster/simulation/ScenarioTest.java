@@ -109,6 +109,30 @@ class ScenarioTest {
         });
   }
 
+  /**
+   * The flood starts a checkpoint, whose commit needs a follower that lacks what it has dropped.
+   */
+  @Test
+  void aCheckpointNeverWaitsForItself() throws IOException {
+    play(
+        cluster -> {
+          Node leader = leader(cluster);
+          Node lagging = others(cluster, leader).get(0);
+          Node current = others(cluster, leader).get(1);
+          lagging.kill(false);
+          cluster.runFor(6 * SECOND);
+          cluster.stopPublishing();
+          cluster.runFor(150 * MS);
+
+          current.kill(false);
+          lagging.start();
+          leader.client().flood(200);
+
+          assertServedWithin(cluster, List.of(leader), 15 * SECOND);
+          current.start();
+        });
+  }
+
   private static void assertServedWithin(Simulation cluster, List<Node> nodes, long limitNs) {
     List<Integer> before = nodes.stream().map(node -> node.client().receipts()).toList();
     cluster.runFor(limitNs);

@@ -114,6 +114,15 @@ final class SimulatedNetwork {
     }
   }
 
+  /** Breaks all of a node's connections with another, which is not told. */
+  void resetAt(String one, String another) {
+    for (End end : ends) {
+      if (end.process.name.equals(one) && end.other.process.name.equals(another)) {
+        end.hangUp();
+      }
+    }
+  }
+
   /** The peers of a machine that has lost its power hear nothing until it is back. */
   void died(SimulatedProcess process, boolean powerLost) {
     ports.remove(process.name);

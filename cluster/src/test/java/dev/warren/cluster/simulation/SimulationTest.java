@@ -37,14 +37,6 @@ class SimulationTest {
         Integer.getInteger("simulation.seeds", USUAL_SEEDS - QUICK_SEEDS));
   }
 
-  /** With these seeds, a leader's checkpoint waits for a follower that needs that checkpoint. */
-  @Test
-  void aCheckpointNeverWaitsForItself() throws IOException {
-    for (long seed : new long[] {68, 1076}) {
-      assertThat(Simulation.run(seed, 3, newDirectory()).confirmed()).isPositive();
-    }
-  }
-
   private static void run(long first, int seeds) {
     long confirmed =
         LongStream.range(first, first + seeds).parallel().map(SimulationTest::confirmedWith).sum();

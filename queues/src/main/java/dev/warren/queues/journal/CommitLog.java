@@ -20,10 +20,10 @@ public interface CommitLog {
   /** Whether every later leader is sure to have the message at this position of the journal. */
   boolean survivesFailover(long position);
 
-  /** Whether it is certain that no other node has taken over. */
+  /** Whether no other node has taken over, unless the others take this one for dead. */
   boolean holdsLease();
 
-  /** As {@link #holdsLease}, for a caller that asks again at the next step. It may be stricter. */
+  /** Whether it is certain that no other node has taken over. If not, a later step will know. */
   default boolean mayDeliver() {
     return holdsLease();
   }

@@ -34,7 +34,7 @@ public final class Commits {
     return commands.ticket();
   }
 
-  /** Whether it is certain that no other node has taken over. */
+  /** See {@link CommitLog#holdsLease}. */
   public boolean holdsLease() {
     return log.holdsLease();
   }
