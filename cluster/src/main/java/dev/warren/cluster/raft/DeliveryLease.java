@@ -37,8 +37,8 @@ final class DeliveryLease {
             : Math.max(MIN_NS, durationNs - durationNs / 8);
   }
 
-  boolean isAsked() {
-    return unansweredSentNs != null;
+  boolean needsAsking(long nowNs) {
+    return unansweredSentNs == null && leftNs(nowNs) < durationNs / 2;
   }
 
   /** Is zero or less once it has ended. */

@@ -286,8 +286,8 @@ final class LogShipper {
   }
 
   /**
-   * A follower whose link has closed may take this node for dead, and is no longer bound by its
-   * promise.
+   * A follower whose link has closed may take this node for dead, and is then bound only by the
+   * delivery lease.
    */
   void linkClosed(String peer) {
     Follower follower = byPeer.get(peer);
@@ -345,11 +345,12 @@ final class LogShipper {
     return members.majority() == 1 || platform.nanoTime() - deliversUntilNs < 0;
   }
 
-  /** Sends each voter that owes no answer a request, which renews the delivery lease. */
+  /** Any request renews a voter's part of the delivery lease, so an empty one will do. */
   void askForDeliveryLease() {
+    long nowNs = platform.nanoTime();
     for (String voter : members.voters()) {
       Follower follower = byPeer.get(voter);
-      if (follower == null || voter.equals(self) || follower.deliveryLease.isAsked()) {
+      if (follower == null || voter.equals(self) || !follower.deliveryLease.needsAsking(nowNs)) {
         continue;
       }
       if (follower.delayedUntilNs != null) {

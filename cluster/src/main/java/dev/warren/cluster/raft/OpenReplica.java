@@ -266,7 +266,7 @@ public final class OpenReplica implements CommitLog {
 
   @Override
   public boolean mayDeliver() {
-    deliveryWaits = shipper != null && !shipper.holdsDeliveryLease();
+    deliveryWaits |= shipper != null && !shipper.holdsDeliveryLease();
     return holdsLease() && !deliveryWaits;
   }
 

@@ -126,6 +126,9 @@ final class RaftTransport {
         && ((ballot.flag() && !elections.maySupport(peer))
             || (repair != null && !ballot.last().reaches(repair.formerEnd())))) {
       return;
+    } else if (kind == RaftFrames.Kind.PRE_VOTED && !elections.mayCampaign()) {
+      // It has heard from its leader since it asked, and its own vote would break that promise.
+      return;
     }
     // MicroRaft refuses a pre-vote for an old term, and the candidate does not learn the newer one
     // from that. If it has the only log that could win, nobody is ever elected.

@@ -45,13 +45,14 @@ class DeliveryLeaseTest {
   }
 
   @Test
-  void isAskedUntilTheLatestRequestIsAnswered() {
+  void needsAskingOnceAllIsAnsweredAndHalfOfItHasPassed() {
     long asked = lease.ask(nowNs);
     lease.ask(nowNs + MS);
     lease.granted(nowNs, asked, nowNs + 2 * MS);
-    assertThat(lease.isAsked()).isTrue();
+    assertThat(lease.needsAsking(nowNs + 100 * MS)).isFalse();
     lease.granted(nowNs + MS, asked, nowNs + 2 * MS);
-    assertThat(lease.isAsked()).isFalse();
+    assertThat(lease.needsAsking(nowNs + 20 * MS)).isFalse();
+    assertThat(lease.needsAsking(nowNs + 22 * MS)).isTrue();
   }
 
   private void roundTrip(long ms) {

@@ -1,5 +1,6 @@
 package dev.warren.queues.live;
 
+import dev.warren.queues.journal.CommitLog;
 import dev.warren.queues.message.Message;
 import dev.warren.queues.request.ConsumerSpec;
 import dev.warren.queues.request.Delivery;
@@ -177,17 +178,16 @@ public final class ShardClient {
   }
 
   /**
-   * Posts the events that are committed, and returns whether any are left.
-   *
-   * @param leads false if another leader may have taken over. Then only receipts are posted, since
-   *     they stay true
+   * Posts the events that are committed, and returns whether any are left. If another leader may
+   * have taken over, only receipts are posted, since they stay true.
    */
-  boolean post(long committed, boolean leads) {
+  boolean post(CommitLog log) {
+    long committed = log.committed();
     List<Event> ready = new ArrayList<>(2);
     while (!receipts.isEmpty() && receipts.getFirst().ticket <= committed) {
       ready.add(receipts.removeFirst().event);
     }
-    while (leads && !events.isEmpty() && events.getFirst().ticket <= committed) {
+    while (!events.isEmpty() && events.getFirst().ticket <= committed && log.mayDeliver()) {
       ready.add(events.removeFirst().event);
     }
     if (!ready.isEmpty()) {

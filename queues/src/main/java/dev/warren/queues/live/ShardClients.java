@@ -84,7 +84,7 @@ public final class ShardClients {
 
   /** Posts what a client may see by now, and returns whether anything is left. */
   public boolean post(ShardClient client) {
-    return client.post(log.committed(), log.mayDeliver());
+    return client.post(log);
   }
 
   void pending(ShardClient client) {
@@ -104,11 +104,9 @@ public final class ShardClients {
 
   public void post() {
     if (!pending.isEmpty()) {
-      long committed = log.committed();
-      boolean leads = log.mayDeliver();
       pending.removeIf(
           client -> {
-            client.listedAsPending = client.post(committed, leads);
+            client.listedAsPending = client.post(log);
             return !client.listedAsPending;
           });
     }
