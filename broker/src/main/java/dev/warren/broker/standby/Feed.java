@@ -281,7 +281,7 @@ final class Feed {
             hold(current, number);
           }
           noteAdded(current, request.added(), Set.copyOf(exported.absent()));
-          if (exported.whole() && exported.atMs() != 0) {
+          if (exported.whole()) {
             received =
                 current.lacking.values().stream()
                     .reduce(new Moment(askedMs, exported.atMs()), Moment::earlier);

@@ -61,7 +61,7 @@ final class AppendHandler {
             Objects.requireNonNullElse(matches, raft.committed()),
             flow,
             append.sentNs(),
-            append.deliveryLeaseNs(),
+            append.leaseNs(),
             matches == null,
             refusedBytes > 0)
         .write(frame);

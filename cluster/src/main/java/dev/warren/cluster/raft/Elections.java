@@ -6,10 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when a replica may campaign or vote. After hearing from its leader, a follower promises
- * to elect nobody else for a while, and the leader's lease depends on that. The promise holds
- * across a restart. If the leader seems dead, it ends with the shorter {@link DeliveryLease}.
+ * to elect nobody else for a while, even across a restart. If the leader seems dead, the promise
+ * ends early, but never before the lease that this follower has granted.
  */
 final class Elections {
+  /** This outlasts {@link LeaseGrant#MAX_NS}, with room for clock drift. */
+  private static final long PROMISE_NS = TimeUnit.MILLISECONDS.toNanos(800);
+
   /**
    * In a new group the first member campaigns at once, since its node asked for the group. The
    * others wait this long.
@@ -23,22 +26,22 @@ final class Elections {
   private @Nullable String dead;
   private long heardAtNs;
   private long promisedUntilNs;
-  private long deliveryLeaseUntilNs;
+  private long grantedUntilNs;
   private long campaignsFromNs;
 
   /** The node's last run may have made a promise just before this one began. */
   Elections(Group group, long startedAtNs) {
     this.group = group;
     heardAtNs = startedAtNs - LATELY_NS;
-    promisedUntilNs = startedAtNs + LogShipper.PROMISE_NS;
-    deliveryLeaseUntilNs = promisedUntilNs;
+    promisedUntilNs = startedAtNs + PROMISE_NS;
+    grantedUntilNs = promisedUntilNs;
     campaignsFromNs = startedAtNs;
   }
 
   /** Lifts the promise for a replica that has never known a leader. */
   void startNewGroup() {
     promisedUntilNs = now();
-    deliveryLeaseUntilNs = promisedUntilNs;
+    grantedUntilNs = promisedUntilNs;
     campaignsFromNs =
         now()
             + (group.files().definition().founders().indexOf(group.self()) == 0
@@ -46,14 +49,14 @@ final class Elections {
                 : FIRST_ELECTION_DELAY_NS);
   }
 
-  void heardFrom(String peer, long deliveryLeaseNs) {
+  void heardFrom(String peer, long leaseNs) {
     leader = peer;
     dead = null;
     heardAtNs = now();
-    promisedUntilNs = heardAtNs + LogShipper.PROMISE_NS;
+    promisedUntilNs = heardAtNs + PROMISE_NS;
     // A sixteenth more allows for clock drift.
-    long untilNs = heardAtNs + deliveryLeaseNs + deliveryLeaseNs / 16;
-    deliveryLeaseUntilNs += Math.max(0, untilNs - deliveryLeaseUntilNs);
+    long untilNs = heardAtNs + leaseNs + leaseNs / 16;
+    grantedUntilNs += Math.max(0, untilNs - grantedUntilNs);
     campaignsFromNs = heardAtNs;
   }
 
@@ -71,7 +74,7 @@ final class Elections {
     if (died) {
       dead = leader;
       leader = null;
-      promisedUntilNs = deliveryLeaseUntilNs;
+      promisedUntilNs = grantedUntilNs;
     }
     return died;
   }

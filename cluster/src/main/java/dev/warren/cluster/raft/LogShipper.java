@@ -22,12 +22,6 @@ import org.jspecify.annotations.Nullable;
  * tracks their answers, and from them whether the leader holds its lease.
  */
 final class LogShipper {
-  /** For this long after it hears from its leader, a follower helps no other to be elected. */
-  static final long PROMISE_NS = TimeUnit.MILLISECONDS.toNanos(800);
-
-  /** This is shorter than the promise, to allow for clock drift. */
-  static final long LEASE_NS = TimeUnit.MILLISECONDS.toNanos(750);
-
   private static final long RESPONSIVE_NS = TimeUnit.SECONDS.toNanos(2);
   private static final long CAUGHT_UP_BYTES = 4 << 20;
   private static final int REQUEST_BYTES = 2 << 20;
@@ -51,29 +45,12 @@ final class LogShipper {
   }
 
   private static final class Follower {
-    final DeliveryLease deliveryLease;
-
-    /** The follower's match index, which is negative until it has answered. */
-    long matches = -1;
-
-    boolean diskFull;
-    @Nullable Long answeredSentNs;
-    @Nullable Long entriesSentNs;
+    final FollowerProgress progress;
     @Nullable Request request;
     @Nullable Long delayedUntilNs;
 
-    /** How long it has lately taken to sync entries and answer. */
-    long roundNs;
-
-    /** When it was told to quiesce, if it has been told nothing else since. */
-    @Nullable Long quiesceSentNs;
-
     Follower(long nowNs) {
-      deliveryLease = new DeliveryLease(nowNs);
-    }
-
-    boolean isQuiescent() {
-      return quiesceSentNs != null && answeredSentNs != null && answeredSentNs - quiesceSentNs >= 0;
+      progress = new FollowerProgress(nowNs);
     }
   }
 
@@ -88,7 +65,6 @@ final class LogShipper {
   private final Map<String, Follower> byPeer = new TreeMap<>();
   private GroupMembers members;
   private long leaseUntilNs;
-  private long deliversUntilNs;
 
   LogShipper(Group group, RaftLog log, RaftDriver raft, GroupMembers members, boolean delays) {
     this.self = group.self();
@@ -101,7 +77,6 @@ final class LogShipper {
     this.delays = delays;
     this.network = group.network();
     leaseUntilNs = platform.nanoTime();
-    deliversUntilNs = leaseUntilNs;
   }
 
   void setMembers(GroupMembers now) {
@@ -142,26 +117,16 @@ final class LogShipper {
 
   /** Returns whether it is one of the quickest followers that make a majority with the leader. */
   private boolean isAmongQuickest(String peer, Follower follower, long nowNs) {
-    long ownNs = expectedRoundNs(follower, nowNs);
+    long ownNs = follower.progress.expectedRoundNs(nowNs);
     int quicker = 0;
     for (String voter : members.voters()) {
-      if (!voter.equals(self) && !voter.equals(peer) && expectedRoundNs(of(voter), nowNs) < ownNs) {
+      if (!voter.equals(self)
+          && !voter.equals(peer)
+          && of(voter).progress.expectedRoundNs(nowNs) < ownNs) {
         quicker++;
       }
     }
     return quicker < members.majority() - 1;
-  }
-
-  /**
-   * Estimates a follower's round trip. An overdue answer raises it, so that another follower takes
-   * its place.
-   */
-  private static long expectedRoundNs(Follower follower, long nowNs) {
-    if (follower.answeredSentNs == null || follower.diskFull) {
-      return Long.MAX_VALUE;
-    }
-    long lateNs = follower.entriesSentNs == null ? 0 : (nowNs - follower.entriesSentNs) / 2;
-    return Math.max(follower.roundNs, lateNs);
   }
 
   /**
@@ -204,17 +169,14 @@ final class LogShipper {
     if (request == null || link == null) {
       return;
     }
+    FollowerProgress progress = follower.progress;
     // A damaged follower has less than MicroRaft believes, and MicroRaft would never correct that.
     long wanted =
-        follower.matches < 0 ? request.previous : Math.min(request.previous, follower.matches);
+        progress.matches() < 0 ? request.previous : Math.min(request.previous, progress.matches());
     long previous = Math.max(wanted, log.baseIndex());
-    // A link loses nothing, so entries in flight are never resent, however long they take.
-    boolean withEntries =
-        wanted == previous && follower.entriesSentNs == null && !follower.diskFull;
+    boolean withEntries = wanted == previous && progress.takesEntries();
     long nowNs = platform.nanoTime();
-    boolean isQuiescent = raft.isIdle() && follower.matches == log.lastIndex();
-    follower.quiesceSentNs =
-        isQuiescent ? Objects.requireNonNullElse(follower.quiesceSentNs, nowNs) : null;
+    boolean isQuiescent = raft.isIdle() && progress.matches() == log.lastIndex();
     // Include the entries that MicroRaft was given after it made the request.
     long upTo =
         request.hasEntries()
@@ -229,7 +191,7 @@ final class LogShipper {
             raft.committed(),
             request.flow,
             nowNs,
-            follower.deliveryLease.ask(nowNs),
+            progress.lease.ask(nowNs),
             minMatchIndex(),
             raft.lastIndex(),
             wanted < previous,
@@ -244,8 +206,8 @@ final class LogShipper {
       frame.out().writeInt(entry.readableBytes());
       frame.append(entry, 0, entry.readableBytes());
       bytes += entry.readableBytes();
-      follower.entriesSentNs = nowNs;
     }
+    progress.sent(bytes > 0, isQuiescent, nowNs);
     if (bytes > 0) {
       link.send(frame.finish());
     } else {
@@ -258,16 +220,7 @@ final class LogShipper {
     if (!members.all().contains(peer)) {
       return;
     }
-    Follower follower = of(peer);
-    long before = follower.matches;
-    follower.matches = answer.mismatch() ? answer.matches() : Math.max(before, answer.matches());
-    follower.diskFull = answer.diskFull();
-    follower.answeredSentNs = answer.sentNs();
-    follower.deliveryLease.granted(answer.sentNs(), answer.deliveryLeaseNs(), platform.nanoTime());
-    if (follower.entriesSentNs != null && answer.sentNs() - follower.entriesSentNs >= 0) {
-      follower.roundNs += (platform.nanoTime() - follower.entriesSentNs - follower.roundNs) / 8;
-      follower.entriesSentNs = null;
-    }
+    of(peer).progress.answered(answer, platform.nanoTime());
     renewLease();
   }
 
@@ -277,25 +230,17 @@ final class LogShipper {
     if (follower != null
         && follower.request != null
         && follower.request.knowsPrevious
-        && follower.matches >= log.baseIndex()
-        && follower.matches < follower.request.previous
-        && follower.entriesSentNs == null
-        && !follower.diskFull) {
+        && follower.progress.matches() >= log.baseIndex()
+        && follower.progress.matches() < follower.request.previous
+        && follower.progress.takesEntries()) {
       transmit(peer, follower);
     }
   }
 
-  /**
-   * A follower whose link has closed may take this node for dead, and is then bound only by the
-   * delivery lease.
-   */
   void linkClosed(String peer) {
     Follower follower = byPeer.get(peer);
     if (follower != null) {
-      follower.answeredSentNs = null;
-      follower.entriesSentNs = null;
-      follower.quiesceSentNs = null;
-      renewLease();
+      follower.progress.linkClosed();
     }
   }
 
@@ -303,7 +248,7 @@ final class LogShipper {
   boolean allQuiescent() {
     for (String peer : members.all()) {
       if (!peer.equals(self)
-          && (!isQuiescent(peer, of(peer)) || of(peer).matches != log.lastIndex())) {
+          && (!isQuiescent(peer, of(peer)) || of(peer).progress.matches() != log.lastIndex())) {
         return false;
       }
     }
@@ -311,14 +256,14 @@ final class LogShipper {
   }
 
   private boolean isQuiescent(String peer, Follower follower) {
-    return follower.isQuiescent() && network.hearsFrom(Member.nameOf(peer));
+    return follower.progress.isQuiescent() && network.hearsFrom(Member.nameOf(peer));
   }
 
   /** Resumes heartbeats to a follower that has begun to doubt its leader. */
   void endQuiescence(String peer) {
     Follower follower = byPeer.get(peer);
     if (follower != null) {
-      follower.quiesceSentNs = null;
+      follower.progress.endQuiescence();
     }
   }
 
@@ -331,42 +276,30 @@ final class LogShipper {
 
   private void renewLease() {
     long nowNs = platform.nanoTime();
-    long ageNs =
-        -reachedByMajority(
-            0,
-            follower ->
-                follower.answeredSentNs == null ? -LEASE_NS : follower.answeredSentNs - nowNs);
-    leaseUntilNs = nowNs - ageNs + LEASE_NS;
-    deliversUntilNs =
-        nowNs + reachedByMajority(LEASE_NS, follower -> follower.deliveryLease.leftNs(nowNs));
+    leaseUntilNs =
+        nowNs + reachedByMajority(LeaseGrant.MAX_NS, follower -> follower.lease.leftNs(nowNs));
   }
 
-  boolean holdsDeliveryLease() {
-    return members.majority() == 1 || platform.nanoTime() - deliversUntilNs < 0;
+  /** Returns whether a majority is bound to elect no other leader yet. */
+  boolean holdsLease() {
+    return members.majority() == 1 || platform.nanoTime() - leaseUntilNs < 0;
   }
 
-  /** Any request renews a voter's part of the delivery lease, so an empty one will do. */
-  void askForDeliveryLease() {
+  /** Any request renews a voter's part of the lease, so an empty one will do. */
+  void askForLease() {
     long nowNs = platform.nanoTime();
     for (String voter : members.voters()) {
       Follower follower = byPeer.get(voter);
-      if (follower == null || voter.equals(self) || !follower.deliveryLease.needsAsking(nowNs)) {
+      if (follower == null || voter.equals(self) || !follower.progress.lease.needsAsking(nowNs)) {
         continue;
       }
+      long matches = follower.progress.matches();
       if (follower.delayedUntilNs != null) {
         transmit(voter, follower);
-      } else if (follower.matches >= log.baseIndex()) {
-        transmit(voter, follower, new Request(follower.matches, follower.matches, 0, true));
+      } else if (matches >= log.baseIndex()) {
+        transmit(voter, follower, new Request(matches, matches, 0, true));
       }
     }
-  }
-
-  /**
-   * The lease runs from when the leader sent what a majority has answered, so a late answer cannot
-   * extend it.
-   */
-  boolean holdsLease() {
-    return members.majority() == 1 || platform.nanoTime() - leaseUntilNs < 0;
   }
 
   /**
@@ -374,14 +307,14 @@ final class LogShipper {
    * what only half have.
    */
   long syncedByMajority(long ownSynced) {
-    return reachedByMajority(ownSynced, follower -> follower.matches);
+    return reachedByMajority(ownSynced, FollowerProgress::matches);
   }
 
-  private long reachedByMajority(long own, ToLongFunction<Follower> figure) {
+  private long reachedByMajority(long own, ToLongFunction<FollowerProgress> figure) {
     long[] figures = new long[members.voters().size()];
     for (int i = 0; i < figures.length; i++) {
       String voter = members.voters().get(i);
-      figures[i] = voter.equals(self) ? own : figure.applyAsLong(of(voter));
+      figures[i] = voter.equals(self) ? own : figure.applyAsLong(of(voter).progress);
     }
     Arrays.sort(figures);
     return figures[figures.length - members.majority()];
@@ -390,21 +323,20 @@ final class LogShipper {
   long minMatchIndex() {
     long min = raft.lastIndex();
     for (String peer : members.all()) {
-      min = peer.equals(self) ? min : Math.min(min, of(peer).matches);
+      min = peer.equals(self) ? min : Math.min(min, of(peer).progress.matches());
     }
     return min;
   }
 
   long matchesOf(String peer) {
     Follower follower = byPeer.get(peer);
-    return follower == null ? -1 : follower.matches;
+    return follower == null ? -1 : follower.progress.matches();
   }
 
   boolean isResponsive(String peer) {
     Follower follower = byPeer.get(peer);
     return follower != null
-        && follower.answeredSentNs != null
-        && (platform.nanoTime() - follower.answeredSentNs < RESPONSIVE_NS
+        && (follower.progress.hasAnsweredSince(platform.nanoTime() - RESPONSIVE_NS)
             || isQuiescent(peer, follower));
   }
 

@@ -63,7 +63,6 @@ public final class OpenReplica implements CommitLog {
   private long handOverUntilNs;
   private boolean transferring;
   private boolean leaseAwaited;
-  private boolean deliveryWaits;
 
   /**
    * Recovers the state machine up to what the log itself shows to be committed.
@@ -135,14 +134,14 @@ public final class OpenReplica implements CommitLog {
       submittedAtNs = null;
     }
     keepLog();
-    deliveryWaits = false;
+    leaseAwaited = false;
     long waitNs = TimeUnit.MILLISECONDS.toNanos(Math.max(0, machine.step()));
     if (unsubmittedSinceNs != null && raft.isIdle()) {
       waitNs = Math.min(waitNs, Math.max(0, unsubmittedSinceNs + UNAWAITED_NS - nowNs));
     }
     if (shipper != null) {
-      if (deliveryWaits) {
-        shipper.askForDeliveryLease();
+      if (leaseAwaited && !transferring) {
+        shipper.askForLease();
       }
       waitNs = Math.min(waitNs, shipper.sendDelayed());
     }
@@ -260,14 +259,9 @@ public final class OpenReplica implements CommitLog {
 
   @Override
   public boolean holdsLease() {
-    leaseAwaited = shipper == null || transferring || !shipper.holdsLease();
-    return !leaseAwaited;
-  }
-
-  @Override
-  public boolean mayDeliver() {
-    deliveryWaits |= shipper != null && !shipper.holdsDeliveryLease();
-    return holdsLease() && !deliveryWaits;
+    boolean held = shipper != null && !transferring && shipper.holdsLease();
+    leaseAwaited |= !held;
+    return held;
   }
 
   /**
@@ -281,11 +275,7 @@ public final class OpenReplica implements CommitLog {
           && quiescedOn.peer().peerId().equals(raft.leader())
           && group.network().hearsFrom(quiescedOn.peer().name());
     }
-    return leads()
-        && raft.isIdle()
-        && !deliveryWaits
-        && (!leaseAwaited || holdsLease())
-        && shipper.allQuiescent();
+    return leads() && raft.isIdle() && !leaseAwaited && shipper.allQuiescent();
   }
 
   @Override

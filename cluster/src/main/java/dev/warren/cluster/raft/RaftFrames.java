@@ -38,7 +38,7 @@ final class RaftFrames {
    * @param flow MicroRaft's number for the request, or zero if it waits for no answer
    * @param sentNs by the leader's clock. The answer repeats it, and the leader's lease runs from
    *     then
-   * @param deliveryLeaseNs the duration of the {@link DeliveryLease}, which the answer repeats too
+   * @param leaseNs the duration of the {@link LeaseGrant}, which the answer repeats too
    * @param minMatchIndex every member has the log up to this index
    * @param logBegins whether the leader keeps no entry before {@code previous}
    * @param quiesce whether the follower has everything, so that heartbeats may stop
@@ -49,14 +49,14 @@ final class RaftFrames {
       long committed,
       long flow,
       long sentNs,
-      long deliveryLeaseNs,
+      long leaseNs,
       long minMatchIndex,
       long leadersLast,
       boolean logBegins,
       boolean quiesce) {
     void write(ByteBuf out) {
       previous.write(out.writeInt(term)).writeLong(committed).writeLong(flow).writeLong(sentNs);
-      out.writeLong(deliveryLeaseNs)
+      out.writeLong(leaseNs)
           .writeLong(minMatchIndex)
           .writeLong(leadersLast)
           .writeBoolean(logBegins)
@@ -91,7 +91,7 @@ final class RaftFrames {
       long matches,
       long flow,
       long sentNs,
-      long deliveryLeaseNs,
+      long leaseNs,
       boolean mismatch,
       boolean diskFull) {
     void write(ByteBuf out) {
@@ -99,7 +99,7 @@ final class RaftFrames {
           .writeLong(matches)
           .writeLong(flow)
           .writeLong(sentNs)
-          .writeLong(deliveryLeaseNs)
+          .writeLong(leaseNs)
           .writeBoolean(mismatch)
           .writeBoolean(diskFull);
     }

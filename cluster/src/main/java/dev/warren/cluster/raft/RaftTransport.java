@@ -82,7 +82,7 @@ final class RaftTransport {
   private void append(OpenReplica open, NodeLink link, RaftFrames.Append append, ByteBuf entries)
       throws IOException {
     if (append.term() >= open.raft.term()) {
-      elections.heardFrom(link.peer().peerId(), append.deliveryLeaseNs());
+      elections.heardFrom(link.peer().peerId(), append.leaseNs());
       open.quiescedOn = append.quiesce() ? link : null;
       LogRepair repair = repairs.get();
       if (repair != null) {

@@ -9,7 +9,6 @@ import dev.warren.queues.definition.DeclaredQueue;
 import dev.warren.queues.definition.QueueCatalog;
 import dev.warren.queues.live.LiveQueue;
 import dev.warren.queues.live.StepClock;
-import dev.warren.queues.message.Content;
 import dev.warren.queues.message.DropCounts;
 import dev.warren.queues.message.DropReason;
 import dev.warren.queues.message.Message;
@@ -75,14 +74,12 @@ public final class Parking {
   }
 
   void park(LiveQueue from, Letter letter, BasicProperties withReason) {
-    Content marked = letter.origin().content().properties(withReason);
-    stage(from, new Letter(letter.address(), marked, letter.notes(), letter.origin()));
+    stage(from, letter.withProperties(withReason));
   }
 
   private void stage(LiveQueue from, Letter marked) {
     FieldTable notes = Notes.withVhost(marked.notes(), from.definition.vhost(), from.vhostId);
-    Letter noted = new Letter(marked.address(), marked.content(), notes, marked.origin());
-    stage(noted.toMessage(clock.nowMs()));
+    stage(marked.withNotes(notes).toMessage(clock.nowMs()));
   }
 
   /**
@@ -112,11 +109,9 @@ public final class Parking {
               }
             });
     FieldTable notes = parked.notes().without(Notes.PEER).without(Notes.RELEASED_FROM);
-    return new Letter(
-        parked.address(),
-        parked.withHeaders(headers.build()).content(),
-        FieldTable.builder().putAll(notes).putAll(routed).build(),
-        parked.origin());
+    return parked
+        .withHeaders(headers.build())
+        .withNotes(FieldTable.builder().putAll(notes).putAll(routed).build());
   }
 
   void drain(LetterSender.Refusals refusals) {

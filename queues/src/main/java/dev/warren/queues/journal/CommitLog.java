@@ -20,13 +20,8 @@ public interface CommitLog {
   /** Whether every later leader is sure to have the message at this position of the journal. */
   boolean survivesFailover(long position);
 
-  /** Whether no other node has taken over, unless the others take this one for dead. */
-  boolean holdsLease();
-
   /** Whether it is certain that no other node has taken over. If not, a later step will know. */
-  default boolean mayDeliver() {
-    return holdsLease();
-  }
+  boolean holdsLease();
 
   /** Whether another node can take over, so that nobody may see what is not committed. */
   boolean isReplicated();

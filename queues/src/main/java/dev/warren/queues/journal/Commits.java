@@ -34,11 +34,6 @@ public final class Commits {
     return commands.ticket();
   }
 
-  /** See {@link CommitLog#holdsLease}. */
-  public boolean holdsLease() {
-    return log.holdsLease();
-  }
-
   public boolean isAwaited() {
     return awaited > log.committed();
   }

@@ -187,7 +187,7 @@ public final class ShardClient {
     while (!receipts.isEmpty() && receipts.getFirst().ticket <= committed) {
       ready.add(receipts.removeFirst().event);
     }
-    while (!events.isEmpty() && events.getFirst().ticket <= committed && log.mayDeliver()) {
+    while (!events.isEmpty() && events.getFirst().ticket <= committed && log.holdsLease()) {
       ready.add(events.removeFirst().event);
     }
     if (!ready.isEmpty()) {

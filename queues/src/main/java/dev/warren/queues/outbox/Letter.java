@@ -55,17 +55,23 @@ public record Letter(Address address, Content content, FieldTable notes, Message
   }
 
   public Letter noting(String key, FieldValue value) {
-    return new Letter(address, content, notes.with(key, value), origin);
+    return withNotes(notes.with(key, value));
   }
 
   public Letter withMoreFailures(int more) {
-    return new Letter(address, content, Notes.withMoreFailures(notes, more), origin);
+    return withNotes(Notes.withMoreFailures(notes, more));
+  }
+
+  public Letter withNotes(FieldTable changed) {
+    return new Letter(address, content, changed, origin);
   }
 
   public Letter withHeaders(FieldTable headers) {
-    Content changed =
-        origin.content().properties(content.properties().decode().withHeaders(headers));
-    return new Letter(address, changed, notes, origin);
+    return withProperties(content.properties().decode().withHeaders(headers));
+  }
+
+  public Letter withProperties(BasicProperties changed) {
+    return new Letter(address, origin.content().properties(changed), notes, origin);
   }
 
   public FieldTable headers() {

@@ -217,7 +217,8 @@ public sealed interface Event {
    *
    * @param whole whether it brings the standby up to {@code atMs}
    * @param settled whether the shard has stopped serving, and has no letter under way
-   * @param atMs zero if another leader may have gone further
+   * @param atMs when it was read. No other leader had gone further by then, since an answer leaves
+   *     only under a lease
    * @param absent the queues that were to be added and are not, or no longer, in this shard
    */
   record Exported(

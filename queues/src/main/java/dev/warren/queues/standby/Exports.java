@@ -38,12 +38,8 @@ final class Exports {
     this.commands = commands;
   }
 
-  /**
-   * Returns null if the request is not its feed's next. A leader that may have been replaced is not
-   * current.
-   */
-  Event.@Nullable Exported export(
-      Request.Export request, Set<Long> absent, boolean passive, boolean current) {
+  /** Returns null if the request is not its feed's next. */
+  Event.@Nullable Exported export(Request.Export request, Set<Long> absent, boolean passive) {
     Request.FeedStep step = request.step();
     if (step.number() == 0) {
       FeedRun<FeedSource> former =
@@ -70,7 +66,7 @@ final class Exports {
         Octets.copyOf(out, 0, out.writerIndex()),
         whole,
         settled,
-        current ? clock.nowMs() : 0,
+        clock.nowMs(),
         feed.end.transit(request.watch()),
         List.copyOf(absent));
   }

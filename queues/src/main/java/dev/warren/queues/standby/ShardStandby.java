@@ -156,7 +156,7 @@ public final class ShardStandby {
     }
     // A standby that has more than this shard remembers sending gets its cursors back.
     return ahead.isEmpty()
-        ? exports.export(request, absent, passive, commits.holdsLease())
+        ? exports.export(request, absent, passive)
         : new Event.Cursors(request.ticket(), ahead);
   }
 

@@ -6,11 +6,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class DeliveryLeaseTest {
+class LeaseGrantTest {
   private static final long MS = 1_000_000;
 
   private long nowNs = Long.MAX_VALUE - 100 * MS;
-  private final DeliveryLease lease = new DeliveryLease(nowNs);
+  private final LeaseGrant lease = new LeaseGrant(nowNs);
 
   @Test
   void runsFromTheRequest() {
@@ -30,7 +30,7 @@ class DeliveryLeaseTest {
     for (int round = 0; round < 100; round++) {
       roundTrip(roundTripMs);
       assertThat(lease.leftNs(nowNs)).isPositive();
-      assertThat(lease.ask(nowNs)).isLessThanOrEqualTo(LogShipper.LEASE_NS);
+      assertThat(lease.ask(nowNs)).isLessThanOrEqualTo(LeaseGrant.MAX_NS);
     }
   }
 

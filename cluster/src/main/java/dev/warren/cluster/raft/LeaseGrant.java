@@ -4,18 +4,20 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One follower's part of the lease under which a leader delivers. The follower honours it even if
- * it takes the leader for dead, since a firewall can make a live leader look so. It therefore
- * delays a failover, and is only as long as the follower's round trips require.
+ * One follower's part of its leader's lease. The follower honours it even if it takes the leader
+ * for dead, since a firewall can make a live leader look so. It therefore delays a failover, and is
+ * only as long as the follower's round trips require.
  */
-final class DeliveryLease {
+final class LeaseGrant {
+  static final long MAX_NS = TimeUnit.MILLISECONDS.toNanos(750);
+
   private static final long MIN_NS = TimeUnit.MILLISECONDS.toNanos(40);
 
   private long durationNs = MIN_NS;
   private long untilNs;
   private @Nullable Long unansweredSentNs;
 
-  DeliveryLease(long nowNs) {
+  LeaseGrant(long nowNs) {
     untilNs = nowNs;
   }
 
@@ -33,7 +35,7 @@ final class DeliveryLease {
     }
     durationNs =
         nowNs - sentNs > grantedNs / 2
-            ? Math.min(LogShipper.LEASE_NS, Math.max(durationNs, 2 * grantedNs))
+            ? Math.min(MAX_NS, Math.max(durationNs, 2 * grantedNs))
             : Math.max(MIN_NS, durationNs - durationNs / 8);
   }
 
