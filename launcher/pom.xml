@@ -17,6 +17,11 @@
   </properties>
 
   <dependencies>
+    <!-- First on the class path, so that a command need not open every other jar to find it. -->
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.warren</groupId>
       <artifactId>cluster</artifactId>

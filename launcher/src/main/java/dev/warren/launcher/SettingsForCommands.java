@@ -1,6 +1,7 @@
 package dev.warren.launcher;
 
 import dev.warren.cli.api.NodeSettings;
+import dev.warren.launcher.settings.ApiSettings;
 import dev.warren.launcher.settings.Management;
 import dev.warren.launcher.settings.Settings;
 import java.net.InetSocketAddress;
@@ -19,7 +20,7 @@ public final class SettingsForCommands implements NodeSettings {
 
   @Override
   public LocalApi read(Optional<Path> file) {
-    Settings settings = settings(file);
+    ApiSettings settings = ApiSettings.read(file, System.getenv());
     return new LocalApi(
         url(settings.management()),
         certificates(settings.management()),

@@ -1,7 +1,9 @@
 package dev.warren.launcher;
 
 import dev.warren.cli.api.CommandFailure;
+import dev.warren.cli.api.Preloading;
 import dev.warren.cli.bench.BenchCommand;
+import dev.warren.cli.command.ApiCommand;
 import dev.warren.cli.command.AuditCommand;
 import dev.warren.cli.command.BindingsCommand;
 import dev.warren.cli.command.ClusterCommand;
@@ -51,13 +53,23 @@ public final class Warren {
   private Warren() {}
 
   public static void main(String[] args) {
-    ConsoleLog.install();
+    if (commands(args).stream().allMatch(Warren::onlyCallsTheApi)) {
+      Preloading.start();
+    } else {
+      ConsoleLog.install();
+    }
     System.exit(execute(args));
+  }
+
+  /** Such a command runs nothing that logs. */
+  private static boolean onlyCallsTheApi(Class<?> command) {
+    return command == CtlCommand.class
+        || command.getPackageName().equals(ApiCommand.class.getPackageName());
   }
 
   static int execute(String[] args) {
     CommandLine warren = new CommandLine(new Warren());
-    commands(args.length == 0 ? "" : args[0]).forEach(warren::addSubcommand);
+    commands(args).forEach(warren::addSubcommand);
     return warren
         .setExpandAtFiles(false)
         .setPosixClusteredShortOptionsAllowed(false)
@@ -73,9 +85,12 @@ public final class Warren {
    * Returns the named subcommand, or else all. Picocli inspects each slowly, which would delay a
    * start.
    */
-  private static List<Class<?>> commands(String name) {
+  private static List<Class<?>> commands(String[] args) {
+    String name = args.length == 0 ? "" : args[0];
     if (name.equals("serve")) {
       return List.of(ServeCommand.class);
+    } else if (name.equals("--version") && args.length == 1) {
+      return List.of();
     }
     List<Class<?>> all =
         List.of(
@@ -110,9 +125,12 @@ public final class Warren {
             RecoverClusterCommand.class,
             JournalCommand.class,
             RehearseCommand.class);
-    List<Class<?>> named =
-        all.stream().filter(type -> type.getAnnotation(Command.class).name().equals(name)).toList();
-    return named.isEmpty() ? all : named;
+    for (Class<?> command : all) {
+      if (command.getAnnotation(Command.class).name().equals(name)) {
+        return List.of(command);
+      }
+    }
+    return all;
   }
 
   /** Rejects an argument that the JDK has garbled under a locale without UTF-8. */

@@ -33,7 +33,7 @@ class StartScriptTest {
       """
       case $* in *BuildLock*) exec '%s/bin/java' "$@" ;; esac
       for word; do
-        case $word in -XX:ArchiveClassesAtExit=*) echo classes >"${word#*=}" ;; esac
+        case $word in -XX:SharedClassListFile=*) list=${word#*=} && echo classes >"${list%%.list}" ;; esac
       done
       printf '<%%s>' "$$" "$PWD" "$@"
       case $* in *serve) exec sleep 600 ;; esac

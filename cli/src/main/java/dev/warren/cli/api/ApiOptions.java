@@ -18,7 +18,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -116,8 +115,7 @@ public final class ApiOptions {
     if (operatorFile != null && !choosesBrokerOrLogin()) {
       return asOperator(operatorFile, timeout);
     }
-    NodeSettings.LocalApi local =
-        ServiceLoader.load(NodeSettings.class).findFirst().orElseThrow().read(configFile());
+    NodeSettings.LocalApi local = NodeSettings.provided().read(configFile());
     URI address =
         parse(
             ofNullable(url)

@@ -3,11 +3,12 @@ package dev.warren.cli.api;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what a node's settings say about reaching its API. The launcher, which knows the settings,
- * provides it as a {@link java.util.ServiceLoader service}.
+ * provides it as a {@link ServiceLoader service}.
  */
 public interface NodeSettings {
   /** The variable that names the file in which a running node leaves the operator's login. */
@@ -24,6 +25,10 @@ public interface NodeSettings {
     public String toString() {
       return "LocalApi[" + url + "]";
     }
+  }
+
+  static NodeSettings provided() {
+    return ServiceLoader.load(NodeSettings.class).findFirst().orElseThrow();
   }
 
   /** Without a file, the defaults and the environment apply. */
