@@ -190,7 +190,7 @@ final class Output {
     }
     ByteBuf body = piece.bytes;
     int size = Math.min(body.readableBytes(), frameMax - Frames.OVERHEAD);
-    boolean uncopied = size >= MIN_UNCOPIED_BYTES && body.hasMemoryAddress();
+    boolean uncopied = size >= MIN_UNCOPIED_BYTES && body.isDirect();
     if (uncopied) {
       write(
           socket

@@ -645,6 +645,25 @@ class StandbySimulationTest {
     assertThat(sites.second.node.anyFileHas("forget me")).isFalse();
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {60_000, 1_200_000})
+  void aBodyThatThePrimaryHasOnlyInMemoryReachesTheStandby(int size) throws IOException {
+    SimulatedNode primary = begin(10);
+    QueueClient consumer = new QueueClient(primary, primary.queue("orders"));
+    consumer.subscribe(1, false);
+    consumer.publish(List.of(new Sample(7, size, false, 0, null)));
+    sites.connect();
+    sites.catchUp(sites.second);
+    assertThat(primary.journal(SimulatedNode.HOME).appendedBytes()).isLessThan(size / 10);
+    sites.await(sites.second.standby.switchOver());
+
+    SimulatedNode promoted = sites.second.node;
+    promoted.idleFor(300);
+    assertThat(new QueueClient(promoted, promoted.queue("orders")).takeAll())
+        .extracting(QueueClient.Received::number)
+        .containsExactly(7);
+  }
+
   @Test
   void aStandbyKeepsItsCopyOfAQueueWhoseDataThePrimaryHasLost() throws IOException {
     SimulatedNode primary = begin(10);

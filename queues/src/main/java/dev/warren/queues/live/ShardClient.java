@@ -39,6 +39,8 @@ public final class ShardClient {
   /** Bytes of deliveries for which the client has not yet returned credit. */
   long unsentBytes;
 
+  private int lastDeliveryBytes;
+
   boolean listedAsPending;
 
   /** This lies far in the future while the client is attached. */
@@ -83,7 +85,7 @@ public final class ShardClient {
   }
 
   public boolean hasCredit() {
-    return unsentBytes < clients.creditBytes();
+    return unsentBytes < clients.creditBytes(lastDeliveryBytes);
   }
 
   public void block(Consumer consumer) {
@@ -122,6 +124,7 @@ public final class ShardClient {
     deliveries.add(delivery);
     int bytes = message.storedSize() + DELIVERY_OVERHEAD_BYTES;
     deliveryBytes += bytes;
+    lastDeliveryBytes = bytes;
     deliveryTicket = Math.max(deliveryTicket, ticket);
     clients.charge(this, bytes);
     if (deliveries.size() >= POSTED_AT_ONCE && delivery.consumerId() != Delivery.NO_CONSUMER) {

@@ -49,8 +49,11 @@ public final class ShardClients {
     client.unsentBytes = 0;
   }
 
-  long creditBytes() {
-    return unsentBytes < TIGHT_ABOVE_BYTES ? CREDIT_BYTES : TIGHT_CREDIT_BYTES;
+  /** Large deliveries get more, so that the next few are ready while one is being sent. */
+  long creditBytes(long deliveryBytes) {
+    return unsentBytes < TIGHT_ABOVE_BYTES
+        ? Math.max(CREDIT_BYTES, 4 * Math.min(deliveryBytes, CREDIT_BYTES))
+        : TIGHT_CREDIT_BYTES;
   }
 
   void charge(ShardClient client, long bytes) {

@@ -133,7 +133,32 @@ final class Bodies {
     return !large.isEmpty();
   }
 
-  /** Where the parts of its body lie, if that is large. */
+  static int chunkCount(int largeBodySize) {
+    return (largeBodySize - 1) / Message.CHUNK_BYTES + 1;
+  }
+
+  /** Appends a chunk of a large body in its stored form, even if that body was never written. */
+  void copyChunk(Entry entry, int chunk, ByteBuf out) {
+    long[] positions = chunksOf(entry);
+    if (positions.length > 0) {
+      copyBlock(positions[chunk], out);
+      return;
+    }
+    Message kept = Objects.requireNonNull(resident.get(entry.position()));
+    int from = chunk * Message.CHUNK_BYTES;
+    int block = Blocks.begin(out);
+    out.writeBytes(kept.body(), from, Math.min(Message.CHUNK_BYTES, entry.bodySize() - from));
+    new Blocks().end(out, block);
+    kept.releaseLargeBody();
+  }
+
+  void copyBlock(long position, ByteBuf out) {
+    ByteBuf bytes = segments.verified(position);
+    int start = Position.offset(position);
+    out.writeBytes(bytes, start, Blocks.size(bytes, start));
+  }
+
+  /** Where the parts of its body lie, if that is large and was written. */
   long[] chunksOf(Entry entry) {
     Chunks chunks = entry.bodySize() > Message.CHUNK_BYTES ? large.get(entry.position()) : null;
     return chunks == null ? new long[0] : chunks.positions;
@@ -143,7 +168,7 @@ final class Bodies {
     long[] chunks = chunksOf(entry);
     int size = entry.bodySize();
     return segments.isIntact(entry.position())
-        && (size <= Message.CHUNK_BYTES || chunks.length == (size - 1) / Message.CHUNK_BYTES + 1)
+        && (size <= Message.CHUNK_BYTES || chunks.length == chunkCount(size))
         && Arrays.stream(chunks).allMatch(segments::isIntact);
   }
 

@@ -73,7 +73,7 @@ public final class Commands {
     if (!state.bodies.resident.takes(message, false)) {
       return false;
     }
-    int size = message.blockSize() - message.bodySize();
+    int size = message.storedSize() - message.bodySize();
     ByteBuf out = begin(Opcode.MESSAGE, size);
     int block = Blocks.begin(out);
     out.writeBytes(

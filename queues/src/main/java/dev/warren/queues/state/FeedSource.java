@@ -2,8 +2,6 @@ package dev.warren.queues.state;
 
 import dev.warren.queues.definition.QueueDefinition;
 import dev.warren.queues.message.Message;
-import dev.warren.storage.Blocks;
-import dev.warren.storage.Position;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.util.collection.LongObjectHashMap;
@@ -327,23 +325,18 @@ public final class FeedSource {
       partialPosition = entry.position();
       partialChunks = 0;
     }
-    for (long[] chunks = state.bodies.chunksOf(entry);
-        partialChunks < chunks.length;
+    for (int chunks = Bodies.chunkCount(entry.bodySize());
+        partialChunks < chunks;
         partialChunks++) {
       if (out.writerIndex() >= end) {
         return false;
       }
-      writeBlock(out.writeByte(FeedOp.CHUNK).writeShort(partialChunks), chunks[partialChunks]);
+      state.bodies.copyChunk(
+          entry, partialChunks, out.writeByte(FeedOp.CHUNK).writeShort(partialChunks));
     }
     partialPosition = -1;
-    writeBlock(out.writeByte(FeedOp.MESSAGE), entry.position());
+    state.bodies.copyBlock(entry.position(), out.writeByte(FeedOp.MESSAGE));
     return true;
-  }
-
-  private void writeBlock(ByteBuf out, long position) {
-    ByteBuf bytes = state.pages.segments.verified(position);
-    int start = Position.offset(position);
-    out.writeBytes(bytes, start, Blocks.size(bytes, start));
   }
 
   private void writeSenders(ByteBuf out) {

@@ -2,6 +2,8 @@ package dev.warren.queues.state;
 
 import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.CompositeByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -9,6 +11,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,10 +23,10 @@ final class ResidentBodies {
   /** Below this, writing a body costs less than keeping track of it. */
   private static final int MIN_BODY_BYTES = 8 << 10;
 
-  private static final long MAX_BYTES = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
+  private static final long MAX_BYTES = Math.min(96 << 20, Runtime.getRuntime().maxMemory() / 64);
 
   /** A body that is written anyway gains less, so those leave most of the room to the others. */
-  private static final long MAX_BYTES_IF_WRITTEN = MAX_BYTES * 3 / 8;
+  private static final long MAX_BYTES_IF_WRITTEN = Math.min(12 << 20, MAX_BYTES * 3 / 8);
 
   private static final class Resident {
     final Message message;
@@ -46,14 +49,15 @@ final class ResidentBodies {
   private long bytes;
 
   boolean takes(Message message, boolean written) {
+    ByteBuf body = message.body();
     return message.bodySize() >= MIN_BODY_BYTES
-        && message.largeBody() == null
         && !message.hasNotes()
         // A buffer on the heap is a letter's, which its sender never releases.
         && message.bytes().isDirect()
-        && fillsItsBuffer(message)
-        && bytes + message.bytes().capacity() <= (written ? MAX_BYTES_IF_WRITTEN : MAX_BYTES)
-        && !buffers.contains(message.bytes());
+        && bytes + body.capacity() <= (written ? MAX_BYTES_IF_WRITTEN : MAX_BYTES)
+        && (message.largeBody() == null
+            ? fillsItsBuffer(message) && !buffers.contains(body)
+            : underlyingBytes(body) < 2L * message.bodySize());
   }
 
   /** A message keeps its whole buffer. One that cannot grow may be a slice of a far larger one. */
@@ -62,16 +66,49 @@ final class ResidentBodies {
     return buffer.capacity() <= 2 * message.blockSize() && buffer.maxCapacity() > buffer.capacity();
   }
 
-  void add(long position, Message message) {
-    message.retain();
-    buffers.add(message.bytes());
-    bytes += message.bytes().capacity();
-    byPosition.put(position, new Resident(message));
+  /** A large body may be a view of much more, such as a journal's segments or a peer's frame. */
+  private static long underlyingBytes(ByteBuf view) {
+    if (view.unwrap() != null) {
+      return underlyingBytes(view.unwrap());
+    } else if (view instanceof CompositeByteBuf parts) {
+      return IntStream.range(0, parts.numComponents())
+          .mapToLong(part -> underlyingBytes(parts.component(part)))
+          .sum();
+    }
+    return view.capacity();
   }
 
+  void add(long position, Message message) {
+    Message kept = retained(message);
+    buffers.add(kept.body());
+    bytes += kept.body().capacity();
+    byPosition.put(position, new Resident(kept));
+  }
+
+  private static Message retained(Message message) {
+    if (message.largeBody() == null) {
+      message.retain();
+      return message;
+    }
+    // The block shares its buffer with other messages, and the body its count with other shards.
+    return new Message(
+        Unpooled.buffer(message.blockSize())
+            .writeBytes(message.bytes(), message.start(), message.blockSize()),
+        0,
+        Unpooled.compositeBuffer()
+            .addComponent(true, message.body().retainedSlice(0, message.bodySize())));
+  }
+
+  /** The caller must release a large body, as after any other read. */
   @Nullable Message get(long position) {
     Resident resident = find(position);
-    return resident == null ? null : resident.message;
+    if (resident == null) {
+      return null;
+    }
+    Message kept = resident.message;
+    return kept.largeBody() == null
+        ? kept
+        : new Message(kept.bytes(), kept.start(), kept.body().retainedSlice());
   }
 
   private @Nullable Resident find(long position) {
@@ -107,11 +144,11 @@ final class ResidentBodies {
   }
 
   private boolean releaseIfUnused(Message message) {
-    if (message.bytes().refCnt() > 1) {
+    if (message.body().refCnt() > 1) {
       return false;
     }
-    buffers.remove(message.bytes());
-    bytes -= message.bytes().capacity();
+    buffers.remove(message.body());
+    bytes -= message.body().capacity();
     message.release();
     return true;
   }

@@ -6,10 +6,12 @@ import dev.warren.queues.Sample;
 import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ResidentBodiesTest {
   private static final int BODY_BYTES = 60_000;
+  private static final int LARGE_BYTES = 1 << 20;
 
   private final ResidentBodies resident = new ResidentBodies();
 
@@ -19,12 +21,48 @@ class ResidentBodiesTest {
         Unpooled.directBuffer(onHeap.blockSize()).writeBytes(onHeap.bytes()), 0, null);
   }
 
+  private static Message large(ByteBuf body) {
+    ByteBuf block = Sample.persistent(1, LARGE_BYTES).message(0).bytes();
+    return new Message(Unpooled.directBuffer().writeBytes(block), 0, body);
+  }
+
   @Test
   void aSliceIsNotTakenSinceItKeepsItsWholeFrame() {
     Message whole = message(1);
     ByteBuf frame = Unpooled.directBuffer(1 << 20).writeBytes(whole.bytes(), 0, whole.blockSize());
     assertThat(resident.takes(whole, true)).isTrue();
     assertThat(resident.takes(new Message(frame.slice(), 0, null), true)).isFalse();
+  }
+
+  @Test
+  void aLargeBodyIsNotTakenIfItKeepsMuchMoreThanItself() {
+    ByteBuf segment = Unpooled.directBuffer(8 * LARGE_BYTES);
+    ByteBuf chunks =
+        Unpooled.wrappedBuffer(
+            segment.slice(0, LARGE_BYTES / 2), segment.slice(LARGE_BYTES, LARGE_BYTES / 2));
+    assertThat(resident.takes(large(Unpooled.buffer(LARGE_BYTES)), false)).isTrue();
+    assertThat(resident.takes(large(chunks.slice()), false)).isFalse();
+  }
+
+  @Test
+  void twoShardsThatKeepOneLargeBodyBothReleaseIt() {
+    Message message = large(Unpooled.buffer(LARGE_BYTES));
+    List<ResidentBodies> shards = List.of(resident, new ResidentBodies());
+    for (ResidentBodies shard : shards) {
+      shard.add(7, message);
+      shard.retain(7);
+    }
+    Message delivered = resident.get(7);
+    message.release();
+    for (ResidentBodies shard : shards) {
+      shard.release(7);
+      shard.releaseRemoved();
+    }
+    assertThat(message.body().refCnt()).isOne();
+
+    delivered.releaseLargeBody();
+    resident.releaseRemoved();
+    assertThat(message.body().refCnt()).isZero();
   }
 
   @Test
