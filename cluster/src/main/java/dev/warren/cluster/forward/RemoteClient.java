@@ -43,7 +43,7 @@ final class RemoteClient implements Mailbox {
     if (state != null) {
       requests.forEach(state::onRequest);
     }
-    shard.send(this, requests);
+    shard.send(this, requests, loop);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.warren.queues.state;
 
 import dev.warren.queues.message.Message;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.CompositeByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
@@ -48,16 +49,20 @@ final class ResidentBodies {
 
   private long bytes;
 
+  /** A copy is worth making only if it saves writing the body. */
   boolean takes(Message message, boolean written) {
-    ByteBuf body = message.body();
     return message.bodySize() >= MIN_BODY_BYTES
         && !message.hasNotes()
-        // A buffer on the heap is a letter's, which its sender never releases.
-        && message.bytes().isDirect()
-        && bytes + body.capacity() <= (written ? MAX_BYTES_IF_WRITTEN : MAX_BYTES)
-        && (message.largeBody() == null
-            ? fillsItsBuffer(message) && !buffers.contains(body)
-            : underlyingBytes(body) < 2L * message.bodySize());
+        && bytes + message.storedSize() <= (written ? MAX_BYTES_IF_WRITTEN : MAX_BYTES)
+        && !(written && needsCopy(message));
+  }
+
+  private boolean needsCopy(Message message) {
+    // A buffer on the heap is a letter's, which its sender never releases.
+    return !message.bytes().isDirect()
+        || (message.largeBody() == null
+            ? !fillsItsBuffer(message) || buffers.contains(message.bytes())
+            : underlyingBytes(message.body()) >= 2L * message.bodySize());
   }
 
   /** A message keeps its whole buffer. One that cannot grow may be a slice of a far larger one. */
@@ -85,18 +90,27 @@ final class ResidentBodies {
     byPosition.put(position, new Resident(kept));
   }
 
-  private static Message retained(Message message) {
-    if (message.largeBody() == null) {
+  private Message retained(Message message) {
+    boolean copies = needsCopy(message);
+    ByteBuf largeBody = message.largeBody();
+    if (largeBody == null && !copies) {
       message.retain();
       return message;
     }
-    // The block shares its buffer with other messages, and the body its count with other shards.
+    // The block of a large body shares its buffer with other messages.
+    ByteBuf block = copy(message.bytes(), message.start(), message.blockSize());
+    if (largeBody == null) {
+      return new Message(block, 0, null);
+    } else if (copies) {
+      return new Message(block, 0, copy(largeBody, 0, message.bodySize()));
+    }
+    // Other shards may keep it too, so it needs a reference count of its own.
     return new Message(
-        Unpooled.buffer(message.blockSize())
-            .writeBytes(message.bytes(), message.start(), message.blockSize()),
-        0,
-        Unpooled.compositeBuffer()
-            .addComponent(true, message.body().retainedSlice(0, message.bodySize())));
+        block, 0, Unpooled.compositeBuffer().addComponent(true, largeBody.retainedSlice()));
+  }
+
+  private static ByteBuf copy(ByteBuf from, int start, int length) {
+    return ByteBufAllocator.DEFAULT.directBuffer(length).writeBytes(from, start, length);
   }
 
   /** The caller must release a large body, as after any other read. */

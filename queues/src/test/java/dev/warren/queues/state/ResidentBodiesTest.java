@@ -8,6 +8,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ResidentBodiesTest {
   private static final int BODY_BYTES = 60_000;
@@ -40,13 +42,13 @@ class ResidentBodiesTest {
     ByteBuf chunks =
         Unpooled.wrappedBuffer(
             segment.slice(0, LARGE_BYTES / 2), segment.slice(LARGE_BYTES, LARGE_BYTES / 2));
-    assertThat(resident.takes(large(Unpooled.buffer(LARGE_BYTES)), false)).isTrue();
-    assertThat(resident.takes(large(chunks.slice()), false)).isFalse();
+    assertThat(resident.takes(large(Unpooled.buffer(LARGE_BYTES)), true)).isTrue();
+    assertThat(resident.takes(large(chunks.slice()), true)).isFalse();
   }
 
   @Test
   void twoShardsThatKeepOneLargeBodyBothReleaseIt() {
-    Message message = large(Unpooled.buffer(LARGE_BYTES));
+    Message message = large(Unpooled.wrappedBuffer(new byte[LARGE_BYTES]));
     List<ResidentBodies> shards = List.of(resident, new ResidentBodies());
     for (ResidentBodies shard : shards) {
       shard.add(7, message);
@@ -63,6 +65,23 @@ class ResidentBodiesTest {
     delivered.releaseLargeBody();
     resident.releaseRemoved();
     assertThat(message.body().refCnt()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {BODY_BYTES, LARGE_BYTES})
+  void aTransientMessageIsCopiedOutOfItsFrame(int size) {
+    Message sent = Sample.persistent(5, size).message(0);
+    ByteBuf frame =
+        Unpooled.directBuffer(8 * LARGE_BYTES).writeBytes(sent.bytes(), 0, sent.blockSize());
+    ByteBuf body =
+        frame.slice(frame.writerIndex(), size).setBytes(0, sent.body(), sent.bodyOffset(), size);
+    Message arrived = new Message(frame, 0, sent.largeBody() == null ? null : body);
+    assertThat(resident.takes(arrived, false)).isTrue();
+
+    resident.add(7, arrived);
+
+    assertThat(frame.release()).isTrue();
+    assertThat(Sample.numberOf(resident.get(7))).isEqualTo(5);
   }
 
   @Test
