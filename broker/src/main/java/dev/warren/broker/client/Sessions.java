@@ -10,7 +10,9 @@ import dev.warren.broker.report.ReportRequest;
 import dev.warren.broker.session.Services;
 import dev.warren.broker.session.SessionContext;
 import dev.warren.broker.session.SessionListener;
+import dev.warren.broker.topology.Queue;
 import dev.warren.broker.topology.Refusals;
+import dev.warren.broker.topology.Topology;
 import dev.warren.broker.topology.TopologyListener;
 import dev.warren.broker.topology.VirtualHost;
 import dev.warren.codec.AmqpException;
@@ -187,12 +189,21 @@ public final class Sessions implements TopologyListener {
    * thread did not answer.
    */
   public CompletableFuture<List<ConnectionReport>> report(
-      ReportRequest request, Runnable onSilent) {
+      ReportRequest request, Topology topology, Runnable onSilent) {
+    Queue queue = topology.queue(request.queueId());
     return SessionReports.of(
         connections(request.connection())
+            .filter(
+                session ->
+                    request.queueId() == 0 || (queue != null && uses(session.context, queue)))
             .filter(session -> request.covers(session.context.vhost.name()))
             .toList(),
         onSilent);
+  }
+
+  private static boolean uses(SessionContext session, Queue queue) {
+    return session.consumersByQueue.containsKey(queue.id())
+        || session.id.equals(queue.definition().owner());
   }
 
   /**

@@ -183,6 +183,7 @@ public final class Consuming {
         new Subscription(this, new DeliverySource(shard, queue, id), tag, spec);
     byTag.put(tag, subscription);
     session.consumers.put(id, subscription);
+    session.consumersByQueue.merge(queue.id(), 1, Integer::sum);
     return subscription;
   }
 
@@ -274,7 +275,10 @@ public final class Consuming {
 
   private void forget(Subscription subscription) {
     byTag.remove(subscription.tag, subscription);
-    session.consumers.remove(subscription.source.consumerId);
+    if (session.consumers.remove(subscription.source.consumerId) != null) {
+      session.consumersByQueue.computeIfPresent(
+          subscription.source.queue.id(), (same, count) -> count == 1 ? null : count - 1);
+    }
     deliveryTags.returnHeldBack(subscription);
   }
 

@@ -80,7 +80,7 @@ final class Reporter {
     AtomicBoolean lacksConnections = new AtomicBoolean();
     CompletableFuture<List<ConnectionReport>> connections =
         request.asks(Part.CONNECTIONS)
-            ? sessions.report(request, () -> lacksConnections.set(true))
+            ? sessions.report(request, services.topology(), () -> lacksConnections.set(true))
             : CompletableFuture.completedFuture(List.of());
     return ClusterCalls.all(surveys)
         .thenCombineAsync(

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Says what a node should include in its {@link NodeReport}.
  *
  * @param vhosts null for all
- * @param queueId zero for all
+ * @param queueId zero for all. Otherwise only the connections that consume or own it are included
  * @param connection the name of one, or null for all
  * @param timesMs the moments of the past for which to give the sum of those virtual hosts
  */

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,9 @@ public final class SessionContext {
    * visits them all.
    */
   public final Map<Integer, ConsumerEvents> consumers = new HashMap<>();
+
+  /** How many consumers it has on each queue, by the queue's id. Any thread may read it. */
+  public final Map<Long, Integer> consumersByQueue = new ConcurrentHashMap<>();
 
   /** The senders that it has numbered publishes for. */
   final Set<Long> linkSenders = new HashSet<>(0);
