@@ -20,7 +20,9 @@ public final class SettingsForCommands implements NodeSettings {
 
   @Override
   public LocalApi read(Optional<Path> file) {
-    ApiSettings settings = ApiSettings.read(file, System.getenv());
+    ApiSettings settings =
+        file.map(path -> ApiSettings.read(path, System.getenv()))
+            .orElseGet(() -> ApiSettings.defaults(System.getenv()));
     return new LocalApi(
         url(settings.management()),
         certificates(settings.management()),

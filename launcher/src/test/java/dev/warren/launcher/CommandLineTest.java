@@ -50,6 +50,15 @@ class CommandLineTest {
   }
 
   @Test
+  void aCommandRefusesAMistypedPortInsteadOfCallingTheDefaultOne() throws Exception {
+    Files.writeString(directory.resolve("w.conf"), "management.tcp.prot = 1\n");
+    try (Run warren = java(Warren.class, "status", "--config", "w.conf")) {
+      assertThat(warren.exitCode()).isOne();
+      assertThat(warren.err()).contains("w.conf:1", "management.tcp.port");
+    }
+  }
+
+  @Test
   void showsUsageWithoutACommand() throws Exception {
     try (Run warren = java(Warren.class)) {
       assertThat(warren.exitCode()).isEqualTo(2);

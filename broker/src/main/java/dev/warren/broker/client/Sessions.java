@@ -192,7 +192,7 @@ public final class Sessions implements TopologyListener {
       ReportRequest request, Topology topology, Runnable onSilent) {
     Queue queue = topology.queue(request.queueId());
     return SessionReports.of(
-        connections(request.connection())
+        connections(request.connection(), request.user())
             .filter(
                 session ->
                     request.queueId() == 0 || (queue != null && uses(session.context, queue)))
@@ -210,8 +210,7 @@ public final class Sessions implements TopologyListener {
    * Tells the connections of this name and user to close, and returns how many. Null matches any.
    */
   public int close(@Nullable String name, @Nullable String user, String reason) {
-    List<Session> chosen =
-        connections(name).filter(session -> user == null || user.equals(session.user())).toList();
+    List<Session> chosen = connections(name, user).toList();
     for (Session session : chosen) {
       session.context.executor.execute(
           () ->
@@ -222,11 +221,12 @@ public final class Sessions implements TopologyListener {
   }
 
   public int connectionCount() {
-    return (int) connections(null).count();
+    return (int) connections(null, null).count();
   }
 
-  private Stream<Session> connections(@Nullable String name) {
+  private Stream<Session> connections(@Nullable String name, @Nullable String user) {
     return open.stream()
+        .filter(session -> user == null || user.equals(session.user()))
         .filter(
             session ->
                 name == null

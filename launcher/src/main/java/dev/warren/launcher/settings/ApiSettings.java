@@ -2,17 +2,18 @@ package dev.warren.launcher.settings;
 
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Optional;
 
-/**
- * The part of a node's settings that says how to reach its API. A command reads no more, since all
- * of {@link Settings} would take a fifth of its time.
- */
+/** The part of a node's settings that says how to reach its API. */
 public record ApiSettings(Management management, FirstStart firstStart) {
-  /** Without a file, the defaults and the environment apply. */
-  public static ApiSettings read(Optional<Path> file, Map<String, String> environment) {
-    Conf conf =
-        file.map(path -> Conf.read(path, environment)).orElseGet(() -> Conf.empty(environment));
+  /** Reads only this part, since all of {@link Settings} would take a fifth of a command's time. */
+  public static ApiSettings defaults(Map<String, String> environment) {
+    Conf conf = Conf.empty(environment);
     return new ApiSettings(Management.from(conf, Listeners.from(conf)), FirstStart.from(conf));
+  }
+
+  /** Checks the whole file, so that a mistyped key cannot send a command to another node. */
+  public static ApiSettings read(Path file, Map<String, String> environment) {
+    Settings all = Settings.read(file, environment);
+    return new ApiSettings(all.management(), all.firstStart());
   }
 }

@@ -52,10 +52,7 @@ final class ClientRoutes {
         .get("/api/connections/username/:user", rule)
         .blocking(
             request ->
-                connections(
-                    request,
-                    own(request)
-                        .filter(client -> client.report().user().equals(request.path("user")))));
+                connections(request, own(request, everyone(request).ofUser(request.path("user")))));
     routes.get("/api/channels/:name", rule).blocking(ClientRoutes::channel);
     routes.get("/api/consumer-timeouts", rule).blocking(ClientRoutes::timeouts);
     routes.get("/api/consumer-timeouts/:vhost", rule).blocking(ClientRoutes::timeouts);
@@ -67,12 +64,20 @@ final class ClientRoutes {
         .blocking(ClientRoutes::closeAllOfUser);
   }
 
-  private static List<ConnectionJson> visible(Request request) {
-    return ConnectionJson.all(Reports.ask(request, Reports.visible(request, Part.CONNECTIONS)));
+  private static ReportRequest everyone(Request request) {
+    return Reports.visible(request, Part.CONNECTIONS);
+  }
+
+  private static Stream<ConnectionJson> ask(Request request, ReportRequest question) {
+    return ConnectionJson.all(Reports.ask(request, question)).stream();
   }
 
   private static Stream<ConnectionJson> own(Request request) {
-    return visible(request).stream()
+    return own(request, everyone(request));
+  }
+
+  private static Stream<ConnectionJson> own(Request request, ReportRequest question) {
+    return ask(request, question)
         .filter(client -> isOwnOr(UserTag.MONITORING, request, client.report().userId()));
   }
 
@@ -162,7 +167,7 @@ final class ClientRoutes {
     HiddenStats.refuse(request);
     return Listing.of(
         request,
-        visible(request).stream()
+        ask(request, everyone(request))
             .flatMap(client -> client.consumers(request.topology()::queue))
             .toList(),
         "consumer_tag");

@@ -86,7 +86,7 @@ final class ResidentBodies {
   void add(long position, Message message) {
     Message kept = retained(message);
     buffers.add(kept.body());
-    bytes += kept.body().capacity();
+    bytes += underlyingBytes(kept.body());
     byPosition.put(position, new Resident(kept));
   }
 
@@ -162,7 +162,7 @@ final class ResidentBodies {
       return false;
     }
     buffers.remove(message.body());
-    bytes -= message.body().capacity();
+    bytes -= underlyingBytes(message.body());
     message.release();
     return true;
   }
