@@ -12,6 +12,7 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.DefaultConsumer;
 import com.rabbitmq.http.client.domain.ChannelInfo;
 import com.rabbitmq.http.client.domain.ConnectionInfo;
 import com.rabbitmq.http.client.domain.ConsumerDetails;
@@ -46,6 +47,23 @@ class ClientFiguresTest extends BrokerTest {
                     .findAny(),
             Optional::isPresent)
         .orElseThrow();
+  }
+
+  @Test
+  void aQueueShowsTheConsumersThatAConnectionStillHasOnIt(Api api) throws Exception {
+    Channel consuming = labelled().createChannel();
+    String queue = queue();
+    String other = queue();
+    consuming.basicConsume(queue, true, "cancelled", new DefaultConsumer(consuming));
+    consuming.basicConsume(queue, true, "stays", new DefaultConsumer(consuming));
+    consuming.basicConsume(other, true, "elsewhere", new DefaultConsumer(consuming));
+    consuming.basicCancel("cancelled");
+
+    assertThat(
+            api.read("/api/queues/" + encode(broker.vhost()) + "/" + encode(queue))
+                .path("consumer_details")
+                .findValuesAsText("consumer_tag"))
+        .containsExactly("stays");
   }
 
   @Test
@@ -157,6 +175,8 @@ class ClientFiguresTest extends BrokerTest {
           .containsExactly(1L, 1L, 1L);
       assertThat(overview.at("/queue_totals/messages").asLong(-1)).isZero();
       assertThat(overview.at("/message_stats/publish").asLong(-1)).isZero();
+      assertThat(api.read("/api/connections/username/" + label).findValuesAsText("user"))
+          .containsExactly(label);
       user.get(other).expect(401);
       user.delete(other).expect(401);
       user.delete("/api/connections/username/guest").expect(401);
